@@ -1,0 +1,1 @@
+"""Bytes to JSON values with positions, and safe writes."""

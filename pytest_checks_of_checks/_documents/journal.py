@@ -1,0 +1,68 @@
+"""JSON Lines files of records that several writers add to, and that may be killed as they do."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from .._values import Json
+from .encoding import decode, read_bytes, unix_lines
+from .json_format import parse_strict
+from .rows import json_lines
+from .source import DocumentError
+from .writing import json_text, write_atomically
+
+
+def read_records(path: Path) -> list[tuple[int, Json]]:
+    """Each line's number with its record, or with the DocumentError that it gave."""
+    if not path.exists():
+        return []
+    return list(json_lines(io.BufferedReader(io.BytesIO(read_bytes(path)))))
+
+
+def add_records(path: Path, records: Sequence[Json]) -> None:
+    with _editing(path) as lines:
+        lines.extend(json_text(record, None).rstrip("\n") for record in records)
+
+
+def remove_record(path: Path, record: Json) -> None:
+    """Take out the last line that holds this record."""
+    with _editing(path) as lines:
+        for index in reversed(range(len(lines))):
+            with contextlib.suppress(DocumentError):
+                if parse_strict(lines[index]) == record:
+                    del lines[index]
+                    return
+
+
+@contextlib.contextmanager
+def _editing(path: Path) -> Iterator[list[str]]:
+    # An append can be cut short by a kill or a full disk; a rename can't.
+    with _locked(path.resolve()):
+        text = unix_lines(decode(read_bytes(path))).rstrip("\n") if path.exists() else ""
+        lines = text.split("\n") if text else []
+        yield lines
+        write_atomically(path, "".join(line + "\n" for line in lines).encode(), durable=True)
+
+
+@contextlib.contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    if sys.platform == "win32":
+        from filelock import FileLock
+
+        with FileLock(f"{path}.lock"):
+            yield
+    else:
+        import fcntl
+
+        # Locking the folder leaves no lock file in the user's repository.
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(folder)

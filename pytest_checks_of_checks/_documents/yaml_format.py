@@ -1,0 +1,206 @@
+"""YAML 1.2 scalars with anchors and merge keys, built from the parser's events.
+
+PyYAML's own constructor is YAML 1.1 (`on` would be true), keeps the last of two equal keys, and
+gives no positions.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from .. import _limits
+from .._text import show
+from .._values import MISSING, Json, Steps
+from .json_format import finite
+from .source import DocumentError, Locator, duplicate_keys
+
+_WORDS: dict[str, Json] = {
+    **dict.fromkeys(["", "~", "null", "Null", "NULL"]),
+    **dict.fromkeys(["true", "True", "TRUE"], True),
+    **dict.fromkeys(["false", "False", "FALSE"], False),
+}
+_NUMBER = re.compile(
+    r"(?P<decimal>[-+]?[0-9]+)|(?P<based>0o[0-7]+|0x[0-9a-fA-F]+)"
+    r"|(?P<float>[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?)"
+    r"|(?P<infinite>[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))"
+)
+_TAG = "tag:yaml.org,2002:"
+_TEXT_TAGS = {"!", _TAG + "str", _TAG + "timestamp", _TAG + "binary"}
+_OTHER_TAGS = {_TAG + name for name in ("int", "float", "bool", "null", "map", "seq", "merge")}
+_MERGE = object()
+
+
+def plain_scalar(text: str) -> Json:
+    if text in _WORDS:
+        return _WORDS[text]
+    number = _NUMBER.fullmatch(text)
+    if number is None:
+        return text
+    if number.lastgroup == "float":
+        return finite(text)
+    if number.lastgroup == "infinite":
+        raise DocumentError(f"{text} is not a JSON number. Put it in quotes, or use null.")
+    if len(text) > 3000:
+        raise DocumentError("a number has too many digits. Put it in quotes.")
+    return int(text, 0 if number.lastgroup == "based" else 10)
+
+
+@dataclass(slots=True)
+class _Node:
+    """A value, with the size and depth that it has once its aliases are written out."""
+
+    value: Json
+    line: int
+    size: int = 2
+    depth: int = 0
+    text: str | None = None
+    anchor: str | None = None
+    key: Any = MISSING
+    key_line: int = 0
+    merged: list[dict[str, Json]] = field(default_factory=list)
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self.documents: list[_Node] = []
+        self.duplicates: list[tuple[int | None, str]] = []
+        self.lines: dict[int, tuple[Json, dict[str, int]]] = {}
+        self._open: list[_Node] = []
+        self._anchors: dict[str, _Node] = {}
+        self._size = 0
+
+    def feed(self, event: Any, line: int) -> None:
+        tag = getattr(event, "tag", None)
+        if tag and tag not in _TEXT_TAGS and tag not in _OTHER_TAGS:
+            raise DocumentError(f"the YAML tag {show(tag)} has no JSON value. Remove it, or quote the value.")
+        if isinstance(event, yaml.ScalarEvent):
+            text = event.value
+            typed = tag not in _TEXT_TAGS if tag else not event.style
+            is_key = bool(self._open) and self._wants_key(self._open[-1])
+            value = plain_scalar(text) if typed and not is_key else text
+            node = _Node(_MERGE if typed and is_key and text == "<<" else value, line, len(text) + 3, 0, text)
+            self._grow(node.size)
+            self._add(node, event.anchor, line)
+        elif isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise DocumentError(f"the alias *{event.anchor} has no complete anchor above it.")
+            self._grow(self._anchors[event.anchor].size)
+            self._add(self._anchors[event.anchor], None, line)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            value = {} if isinstance(event, yaml.MappingStartEvent) else []
+            self.lines[id(value)] = (value, {})  # holding the value keeps its id from being reused
+            self._open.append(_Node(value, line, depth=1, anchor=event.anchor))
+            self._grow(2)
+            if len(self._open) > _limits.DEPTH:
+                raise DocumentError(f"the YAML {_limits.TOO_DEEP}.")
+        elif isinstance(event, yaml.CollectionEndEvent):
+            node = self._open.pop()
+            for merged in node.merged:
+                for key, value in merged.items():
+                    node.value.setdefault(key, value)
+            self._add(node, node.anchor, node.line)
+
+    @staticmethod
+    def _wants_key(parent: _Node) -> bool:
+        return isinstance(parent.value, dict) and parent.key is MISSING
+
+    def _grow(self, size: int) -> None:
+        self._size += size
+        if self._size > _limits.FILE_BYTES:
+            raise DocumentError(f"with its aliases written out, the YAML {_limits.TOO_LARGE}.")
+
+    def _add(self, node: _Node, anchor: str | None, line: int) -> None:
+        if anchor and node.value is not _MERGE:
+            self._anchors[anchor] = node
+        if not self._open:
+            self.documents.append(node)
+            return
+        parent = self._open[-1]
+        parent.size += node.size
+        levels = node.depth - (parent.key is _MERGE)  # a merge adds keys, not a level
+        parent.depth = max(parent.depth, levels + 1)
+        if len(self._open) + levels > _limits.DEPTH:
+            raise DocumentError(f"with its aliases written out, the YAML {_limits.TOO_DEEP}.")
+        if isinstance(parent.value, list):
+            self.lines[id(parent.value)][1][str(len(parent.value))] = line
+            parent.value.append(node.value)
+        elif parent.key is MISSING:
+            if node.text is None:
+                raise DocumentError("a key here is a list or a mapping. If it is text, put it in quotes.")
+            parent.key, parent.key_line = _MERGE if node.value is _MERGE else node.text, line
+        else:
+            self._assign(parent, node.value)
+
+    def _assign(self, parent: _Node, value: Json) -> None:
+        key, parent.key = parent.key, MISSING
+        if key is _MERGE:
+            mappings = value if isinstance(value, list) else [value]
+            if not all(isinstance(mapping, dict) for mapping in mappings):
+                raise DocumentError("the merge key << takes a mapping or a list of mappings.")
+            parent.merged.extend(mappings)
+            return
+        if key in parent.value:
+            self.duplicates.append((parent.key_line, show(key)))
+        parent.value[key] = value
+        self.lines[id(parent.value)][1][key] = parent.key_line
+
+
+def parse(text: str) -> tuple[Json, Locator]:
+    # A tool that puts a comment on top of a file leaves its byte-order mark on the next line.
+    text = text.replace("\n\ufeff", "\n")
+    builder, line = _Builder(), 1
+    try:
+        for event in yaml.parse(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+            line = event.start_mark.line + 1 if event.start_mark else line
+            builder.feed(event, line)
+    except DocumentError as error:
+        raise DocumentError(str(error), line) from None
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        cause = ", ".join(filter(None, [error.context, error.problem]))
+        if "escape" in cause:
+            cause += ". Put text with backslashes in single quotes"
+        raise DocumentError(f"this is not valid YAML: {cause}.", mark.line + 1 if mark else line) from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise DocumentError(f"this is not valid YAML: {str(error).splitlines()[0]}.") from None
+    if builder.duplicates:
+        raise duplicate_keys(builder.duplicates)
+    documents = [node for node in builder.documents if node.text != ""] or builder.documents[:1]
+    if len(documents) > 1:
+        raise DocumentError("a second YAML document starts here. Keep one in each file.", documents[1].line)
+    root = documents[0] if documents else _Node(None, 1)
+    lines = builder.lines
+
+    def locate(steps: Steps) -> int:
+        value, found = root.value, root.line
+        for step in steps:
+            members = lines[id(value)][1] if isinstance(value, (dict, list)) else {}
+            if str(step) not in members:
+                break
+            found = members[str(step)]
+            value = value[str(step) if isinstance(value, dict) else int(step)]
+        return found
+
+    return root.value, locate
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Json) -> bool:
+        return True
+
+
+def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
+    # PyYAML quotes what YAML 1.1 would misread; 1.2 has more numbers, and fewer line breaks.
+    style = "'" if _NUMBER.fullmatch(text) else None
+    return dumper.represent_scalar(_TAG + "str", text, style if text.isprintable() else '"')
+
+
+_Dumper.add_representer(str, _represent_text)
+
+
+def dump(value: Json) -> str:
+    return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000)
