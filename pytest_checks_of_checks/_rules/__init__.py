@@ -1,0 +1,1 @@
+"""The rule language: one module for each family of rules."""

@@ -1,0 +1,234 @@
+"""Rules that hold others: when, all, any, not, each and json.
+
+None stops at the first answer, because an error in any member or item is the result.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, ClassVar
+
+from .._documents.json_format import parse_strict
+from .._documents.source import DocumentError, Place
+from .._paths import format_path, read
+from .._problems import Keys, Problems
+from .._text import show
+from .._values import MISSING, Json, Steps, kind_of
+from .aims import Aim, Given, InItem, InText, Turning, Values
+from .base import CompiledRule, Constant, Twin, Violation
+from .values import ValueSet
+
+if TYPE_CHECKING:
+    from .context import Context
+
+
+def read_condition(value: Json, place: Place, problems: Problems) -> tuple[Steps, ValueSet]:
+    fields = problems.fields(value, place, {"path": str}, {"equals": object, "in": list})
+    if ("equals" in value) == ("in" in value):
+        problems.add(place, 'a condition takes exactly one of "equals" and "in".')
+    elif "in" in fields:
+        problems.filled(fields["in"], place / "in")
+    values = fields.get("in", [fields.get("equals")])
+    return problems.path(fields.get("path", "$"), place / "path"), ValueSet(values)
+
+
+class Holder(CompiledRule):
+    """Its children's twins and aims are its own, once lifted."""
+
+    inverts: ClassVar[bool] = False
+
+    def lift_aim(self, aim: Aim | None, index: int) -> Aim | None:
+        return aim
+
+    def _lift(self, twin: Twin, index: int) -> Twin:
+        def build() -> CompiledRule:
+            return self.but(children=(*self.children[:index], twin.build(), *self.children[index + 1 :]))()
+
+        return replace(twin, build=build, aim=self.lift_aim(twin.aim, index), path=self.lift_path(twin.path))
+
+    def clause_twins(self, weaker: bool) -> Iterator[Twin]:
+        for index, child in enumerate(self.children):
+            for twin in child.twins(weaker != self.inverts):
+                yield self._lift(twin, index)
+
+    def declared_twins(self) -> Iterator[Twin]:
+        for index, child in enumerate(self.children):
+            for twin in child.declared_twins():
+                yield self._lift(twin, index)
+
+    def aims(self) -> Iterator[Aim]:
+        for index, child in enumerate(self.children):
+            yield from filter(None, [self.lift_aim(aim, index) for aim in child.aims()])
+
+
+class When(Holder):
+    name = "when"
+    keys: ClassVar[Keys] = {"if": dict, "then": dict}
+
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Context) -> None:
+        super().__init__(options, place, context)
+        self.path, self.triggers = read_condition(options["if"], place / "if", context.problems)
+        self.children = (context.compile(options["then"], place / "then"),)
+
+    def holds(self, document: Json) -> bool:
+        return read(document, self.path) in self.triggers
+
+    def violations(self, document: Json) -> Iterator[Violation]:
+        return self.children[0].violations(document) if self.holds(document) else iter(())
+
+    def paths(self) -> list[tuple[Steps, Place]]:
+        return [(self.path, self.place / "if" / "path")]
+
+    def lift_aim(self, aim: Aim | None, index: int) -> Aim | None:
+        return aim and Given(Values(self.path, tuple(self.triggers.values)), aim)
+
+    def clause_twins(self, weaker: bool) -> Iterator[Twin]:
+        for index, value in enumerate(self.triggers.values if weaker and "in" in self.options["if"] else ()):
+            aim = Turning(Values(self.path, (value,)), self.children)
+            build = self.but(triggers=self.triggers.without(index))
+            yield self.twin(f"when {show(value)}", f"the condition's value {show(value)}", "if", build, aim)
+        yield from super().clause_twins(weaker)
+
+
+class All(Holder):
+    name = "all"
+    keys: ClassVar[Keys] = {"rules": list}
+    #: Whether losing a member lets more documents pass.
+    loss_weakens: ClassVar[bool] = True
+
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Context) -> None:
+        super().__init__(options, place, context)
+        context.problems.filled(options["rules"], place / "rules")
+        self.children = tuple(
+            context.compile(rule, place / "rules" / index) for index, rule in enumerate(options["rules"])
+        )
+
+    def violations(self, document: Json) -> Iterator[Violation]:
+        return iter([violation for child in self.children for violation in child.violations(document)])
+
+    def _others(self, index: int) -> tuple[CompiledRule, ...]:
+        return self.children[:index] + self.children[index + 1 :]
+
+    def clause_twins(self, weaker: bool) -> Iterator[Twin]:
+        for index, child in enumerate(self.children if weaker == self.loss_weakens else ()):
+            subject = f" on {format_path(child.path)}" if child.path else ""
+            lost = child.twin(
+                f"{child.name}{subject}",
+                f"the member {child.name}{subject} of {self.name}",
+                None,
+                lambda: Constant(passes=self.loss_weakens),
+                Turning(None, (child,), fail=self.loss_weakens),
+            )
+            yield self._lift(lost, index)
+        for twin in super().clause_twins(weaker):
+            # A member of one clause that lost it is the same twin as the lost member.
+            if weaker != self.loss_weakens or not self._is_whole_member(twin):
+                yield twin
+
+    def _is_whole_member(self, twin: Twin) -> bool:
+        return twin.name == "rule" and any(twin.place == child.place for child in self.children)
+
+
+class AnyOf(All):
+    name = "any"
+    loss_weakens = False
+
+    def violations(self, document: Json) -> Iterator[Violation]:
+        found = [list(child.violations(document)) for child in self.children]
+        return iter([violation for each in found for violation in each] if all(found) else [])
+
+    def lift_aim(self, aim: Aim | None, index: int) -> Aim | None:
+        return aim and Turning(aim, self._others(index))
+
+
+class Not(Holder):
+    name = "not"
+    keys: ClassVar[Keys] = {"of": dict}
+    inverts = True
+
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Context) -> None:
+        super().__init__(options, place, context)
+        self.children = (context.compile(options["of"], place / "of"),)
+        self.path = self.children[0].path
+        self.message = f"passes the rule {self.children[0].name}, and must not"
+
+    def violations(self, document: Json) -> Iterator[Violation]:
+        if not list(self.children[0].violations(document)):
+            yield Violation(self.path, self.message, read(document, self.path))
+
+    def paths(self) -> list[tuple[Steps, Place]]:
+        return []
+
+
+class Each(Holder):
+    name = "each"
+    keys: ClassVar[Keys] = {"path": str, "then": dict}
+
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Context) -> None:
+        super().__init__(options, place, context)
+        self.children = (context.compile(options["then"], place / "then"),)
+
+    def violations(self, document: Json) -> Iterator[Violation]:
+        items = read(document, self.path)
+        if not isinstance(items, list):
+            return iter([Violation(self.path, f"is {kind_of(items)}, not a list", items)])
+        return iter(
+            [
+                violation._replace(path=(*self.path, index, *violation.path))
+                for index, item in enumerate(items)
+                for violation in self.children[0].violations(item)
+            ]
+        )
+
+    def inner_documents(self, document: Json) -> list[Json]:
+        items = read(document, self.path)
+        return items if isinstance(items, list) else []
+
+    def lift_aim(self, aim: Aim | None, index: int) -> Aim | None:
+        return aim and InItem(self.path, aim)
+
+    def lift_path(self, path: Steps) -> Steps:
+        return (*self.path, 0, *path)
+
+
+class JsonText(Holder):
+    name = "json"
+    keys: ClassVar[Keys] = {"path": str, "then": dict}
+    defaults: ClassVar[Mapping[str, Json]] = {"then": None}
+
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Context) -> None:
+        super().__init__(options, place, context)
+        if options["then"] is not None:
+            self.children = (context.compile(options["then"], place / "then"),)
+
+    def violations(self, document: Json) -> Iterator[Violation]:
+        text = read(document, self.path)
+        if not isinstance(text, str):
+            yield Violation(self.path, f"is {kind_of(text)}, not a string of JSON", text)
+            return
+        try:
+            value = parse_strict(text)
+        except DocumentError as error:
+            yield Violation(self.path, f"is not a string of JSON ({str(error).rstrip('.')})", text)
+            return
+        for child in self.children:
+            for violation in child.violations(value):
+                yield violation._replace(path=(*self.path, *violation.path))
+
+    def inner_documents(self, document: Json) -> list[Json]:
+        text = read(document, self.path)
+        try:
+            return [parse_strict(text)] if isinstance(text, str) else []
+        except DocumentError:
+            return []
+
+    def lift_aim(self, aim: Aim | None, index: int) -> Aim | None:
+        return aim and InText(self.path, aim)
+
+    def lift_path(self, path: Steps) -> Steps:
+        return (*self.path, *path)
+
+    def aims(self) -> Iterator[Aim]:
+        yield Values(self.path, ("not JSON", "{}", MISSING))
+        yield from super().aims()

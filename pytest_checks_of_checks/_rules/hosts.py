@@ -1,0 +1,131 @@
+"""The rule hosts_local_only, and the finding of hosts in text."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import ipaddress
+import re
+from collections.abc import Iterator
+from typing import Any, ClassVar
+from urllib.parse import urlsplit
+
+from .._problems import Keys
+from .._text import show
+from .._values import Json
+from .aims import Aim, Matching
+from .base import CompiledRule, Violation
+from .patterns import strings_under
+
+PRIVATE_SUFFIXES = frozenset(
+    {"corp", "example", "home", "internal", "intranet", "lan", "local", "localdomain", "localhost", "private", "test"}
+)
+#: Public suffixes that, in a bare name, are far more often a file type or an attribute.
+NOT_HOST_ENDINGS = frozenset(
+    """
+    ac am cab cc java md mk ml mm mov pl pm ps pub py rs sh so tf zip
+    call channel city click data date email events fail group help host id law link map menu name new next
+    now open page phone play post properties read review run save search select show size style total
+    """.split()  # noqa: SIM905
+)
+
+# Browsers take any run of slashes or backslashes after a web scheme, and `http:host` too.
+_URL_START = re.compile(
+    r"(?<![a-z0-9])(?P<web>https?:[/\\]*|(?:wss?|ftp):[/\\]+)|(?<=[a-z0-9+]:)//|(?<![\w:/\\])//", re.IGNORECASE
+)
+_AUTHORITY = re.compile(r"[^\s/?#]*")
+_PATH = re.compile(r"""(?:/[^\s?#,;"'<>()\[\]|]*)?""")
+_HOST_AND_PORT = re.compile(r"""(?:\[[^\]]*\]|[^;"'<>`()\[\]|])*""")
+_NEXT_SCHEME = re.compile(r",[a-z][a-z0-9+]*:$", re.IGNORECASE)
+_IPV4 = re.compile(r"(?<!\w)(?<!\w\.)(?:[0-9]{1,3}\.){3}[0-9]{1,3}(?!\w|\.[0-9])")
+_DOTTED_NAME = re.compile(r"(?<![\w-])[\w-]+(?:\.[\w-]+)+")
+_MAILBOX_REST = re.compile(r"[\w.+%-]{0,64}@[\w\[]")
+
+
+def is_local(host: str) -> bool:
+    host = host.lower().removesuffix(".")
+    if host == "localhost" or re.fullmatch(r"[\w.-]+\.invalid", host):
+        return True
+    try:
+        address = ipaddress.ip_address(host.strip("[]"))
+    except ValueError:
+        return False
+    return bool((getattr(address, "ipv4_mapped", None) or address).is_loopback)
+
+
+def hosts_in(text: str) -> Iterator[str]:
+    outside_urls, position, last_authority_end = [], 0, -1
+    for start in _URL_START.finditer(text):
+        # Inside an authority that was read already, so a long run of schemes isn't read again and again.
+        if start.end() < last_authority_end:
+            continue
+        authority = _match(_AUTHORITY, text, start.end())
+        last_authority_end = start.end() + len(authority)
+        scheme = "http" if start["web"] or text[start.start() - 1 : start.start()] != ":" else "other"
+        # A quote may end the URL in the text around it, or be part of its user name.
+        for reading in dict.fromkeys([authority, re.split('["<>]', authority, maxsplit=1)[0]]):
+            user, at, rest = reading.rpartition("@")
+            hosts = _match(_HOST_AND_PORT, rest, 0)
+            for host in _NEXT_SCHEME.sub("", hosts).split(","):  # database URLs list several
+                yield from _readings(scheme, user + at + host.rstrip(".:!*_\\}"))
+        if start.start() >= position:
+            end = start.end() + len(user + at + hosts)
+            outside_urls.append(text[position : start.start()])
+            position = end + len(_match(_PATH, text, end))
+    yield from _bare_hosts(" ".join([*outside_urls, text[position:]]))
+
+
+def _match(pattern: re.Pattern[str], text: str, position: int) -> str:
+    match = pattern.match(text, position)
+    return match[0] if match else ""
+
+
+def _readings(scheme: str, authority: str) -> Iterator[str]:
+    from ada_url import URL
+
+    if not authority:
+        return
+    with contextlib.suppress(ValueError):  # a browser would refuse it
+        yield URL(f"{scheme}://{authority}/").hostname or "localhost"
+    try:
+        yield urlsplit(f"//{authority}").hostname or "localhost"
+    except ValueError:
+        yield authority
+
+
+def _bare_hosts(text: str) -> Iterator[str]:
+    for address in _IPV4.findall(text):
+        if all(int(part) <= 255 for part in address.split(".")):
+            yield address
+    for match in _DOTTED_NAME.finditer(text):
+        name = match[0].strip("-_").lower()
+        ending = name.rpartition(".")[2]
+        if _MAILBOX_REST.match(text, match.end()):
+            continue
+        suffix = _suffix_list().publicsuffix(name[-255:].lstrip("."))
+        surely_host = text[match.start() - 1 : match.start()] == "@" or name.startswith("www.")
+        if ending in PRIVATE_SUFFIXES or (
+            suffix and (surely_host or suffix not in (ending, name) or ending not in NOT_HOST_ENDINGS)
+        ):
+            yield name
+
+
+@functools.cache
+def _suffix_list() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList(accept_unknown=False, only_icann=True)
+
+
+class HostsLocalOnly(CompiledRule):
+    name = "hosts_local_only"
+    keys: ClassVar[Keys] = {"path": str}
+
+    def violations(self, document: Json) -> Iterator[Violation]:
+        for steps, text in strings_under(document, self.path):
+            for host in dict.fromkeys(hosts_in(text)):
+                if not is_local(host):
+                    yield Violation(steps, f"names the host {show(host)}, which is not local", text)
+
+    def aims(self) -> Iterator[Aim]:
+        yield Matching(self.path, r"https://example\.com/")

@@ -1,0 +1,86 @@
+"""Rules on text: pattern_absent and pattern_present."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+from .._documents.source import Place
+from .._paths import read
+from .._problems import Keys
+from .._text import printable, shorten, show
+from .._values import MISSING, Json, Steps, walk
+from .aims import Aim, Matching, Values
+from .base import CompiledRule, Twin, Violation
+from .pattern_clauses import pattern_clauses
+from .pattern_engine import Pattern, PatternError
+
+if TYPE_CHECKING:
+    from .context import Context
+
+
+def strings_under(document: Json, path: Steps) -> Iterable[tuple[Steps, str]]:
+    value = read(document, path)
+    if isinstance(value, str):
+        return ((path, value),)
+    return ((steps, item) for steps, item in walk(value, path) if isinstance(item, str))
+
+
+def compile_pattern(text: str, place: Place, context: Context) -> Pattern:
+    try:
+        return Pattern(text)
+    except PatternError as error:
+        context.problems.add(place, f"bad pattern {show(text, 60)}: {error}.")
+        return Pattern("")
+
+
+def _quoted(pattern: str) -> str:
+    return f"'{shorten(printable(pattern), 80)}'"  # as written, without JSON's doubled backslashes
+
+
+class _PatternRule(CompiledRule):
+    keys: ClassVar[Keys] = {"path": str, "pattern": str}
+    #: Whether a pattern that matches more lets more documents pass.
+    wider_is_weaker: ClassVar[bool]
+
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Context) -> None:
+        super().__init__(options, place, context)
+        self.pattern = compile_pattern(options["pattern"], place / "pattern", context)
+        self.shown = _quoted(self.pattern.text)
+
+    def clause_twins(self, weaker: bool) -> Iterator[Twin]:
+        for clause in pattern_clauses(self.pattern.text):
+            if (clause.widens == self.wider_is_weaker) != weaker:
+                continue
+            try:
+                build = self.but(pattern=Pattern(clause.without))
+            except PatternError:
+                continue  # the rest refers to a group in it, so it can't be lost alone
+            name = clause.text if clause.kind == "alternative" else "anchor"
+            aim = Matching(self.path, clause.telling)
+            yield self.twin(name, f"the {clause.kind} {_quoted(clause.text)}", "pattern", build, aim)
+
+    def aims(self) -> Iterator[Aim]:
+        yield Matching(self.path, self.pattern.text)
+        yield Values(self.path, ("x", "", MISSING))
+
+
+class PatternAbsent(_PatternRule):
+    name = "pattern_absent"
+    wider_is_weaker = False
+
+    def violations(self, document: Json) -> Iterator[Violation]:
+        for steps, text in strings_under(document, self.path):
+            if match := self.pattern.search(text):
+                yield Violation(steps, f"holds {show(match[0], 40)}, which matches {self.shown}", text)
+
+
+class PatternPresent(_PatternRule):
+    name = "pattern_present"
+    wider_is_weaker = True
+
+    def violations(self, document: Json) -> Iterator[Violation]:
+        for _, text in strings_under(document, self.path):
+            if self.pattern.search(text):
+                return
+        yield Violation(self.path, f"has no text that matches {self.shown}", read(document, self.path))

@@ -1,0 +1,153 @@
+"""Rules that run users' Python: the rule `python`, and the rules that plugins add."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from .._documents.source import Place
+from .._extension import Rule
+from .._paths import read
+from .._problems import Keys
+from .._values import MISSING, Json, Steps, deep_copy
+from .base import CheckError, CompiledRule, Twin, Violation
+from .importing import Imported
+from .user_code import as_boolean, as_violation, plain_text, reported_violations, settle
+
+if TYPE_CHECKING:
+    from .context import Context
+
+STYLES = ("predicate", "raises", "violations")
+
+
+def own_copy(value: Json) -> Json:
+    return None if value is MISSING else deep_copy(value)
+
+
+class Python(CompiledRule):
+    name = "python"
+    keys: ClassVar[Keys] = {
+        "path": str,
+        "callable": str,
+        "style": str,
+        "bind": list,
+        "kwargs": dict,
+        "twins": list,
+        "fail_on": (list, str),
+    }
+    defaults: ClassVar[Mapping[str, Json]] = {
+        "path": "$",
+        "style": "predicate",
+        "bind": ["$"],
+        "kwargs": {},
+        "twins": [],
+        "fail_on": [],
+    }
+    runs_python = True
+    runs_user_code = True
+
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Context) -> None:
+        super().__init__(options, place, context)
+        problems = context.problems
+        self.style = problems.choice(options["style"], place / "style", STYLES)
+        problems.filled(options["bind"], place / "bind")
+        self.bound = [
+            problems.path(text, place / "bind" / index)
+            for index, text in enumerate(problems.strings(options["bind"], place / "bind"))
+        ]
+        fail_on = [options["fail_on"]] if isinstance(options["fail_on"], str) else options["fail_on"]
+        names = problems.strings(fail_on, place / "fail_on")
+        if names and self.style != "raises":
+            problems.add(place / "fail_on", 'this only applies with the style "raises". Set that, or remove it.')
+        self.fail_on = {name.replace(":", ".").rpartition(".")[2] for name in names}
+        self.function = context.callable(options["callable"], place / "callable")
+        references = list(dict.fromkeys(problems.strings(options["twins"], place / "twins")))
+        self.broken = {
+            reference: context.callable(reference, place / "twins" / index)
+            for index, reference in enumerate(references)
+        }
+        self.default_why = _summary(self.function.value)
+
+    def violations(self, document: Json) -> Iterator[Violation]:
+        value = read(document, self.path)
+        return iter(self.function.run(lambda: self._answer(value)))
+
+    def _call(self, value: Json) -> Any:
+        arguments = [own_copy(read(value, steps)) for steps in self.bound]
+        return settle(self.function.value(*arguments, **deep_copy(self.options["kwargs"])))
+
+    def _answer(self, value: Json) -> list[Violation]:
+        if self.style == "violations":
+            return reported_violations(self._call(value), value, self.path)
+        if self.style == "raises":
+            return self._raised(value)
+        result = self._call(value)
+        passed = as_boolean(result)
+        if passed is None:
+            raise CheckError(
+                f"it returned {plain_text(repr(result))[:60]}, not True or False. "
+                "Return a boolean, or set `style` to raises or violations"
+            )
+        return [] if passed else [Violation(self.path, f"{self.options['callable']} returned False", value)]
+
+    def _raised(self, value: Json) -> list[Violation]:
+        try:
+            self._call(value)
+        except Exception as error:
+            names = {kind.__name__ for kind in type(error).__mro__}
+            if not names & {"AssertionError", "ValidationError", *self.fail_on}:
+                raise
+            details = getattr(error, "errors", None)
+            items = [_pydantic_detail(each, value) for each in details()] if callable(details) else []
+            return [as_violation(item, value, self.path) for item in items or [error]]
+        return []
+
+    def paths(self) -> list[tuple[Steps, Place]]:
+        bound = [((*self.path, *steps), self.place / "bind" / at) for at, steps in enumerate(self.bound) if steps]
+        return super().paths() + bound
+
+    def declared_twins(self) -> Iterator[Twin]:
+        for index, (reference, function) in enumerate(self.broken.items()):
+            place = self.place / "twins" / index
+            yield Twin(reference, f"the declared twin {reference}", place, self.path, self.but(function=function))
+
+
+def _summary(function: Any) -> str:
+    """The docstring's first paragraph. A model's own says more than its inherited method's."""
+    owner = getattr(function, "__self__", None)
+    inherited = isinstance(owner, type) and getattr(function, "__name__", "") not in vars(owner)
+    text = (owner if inherited else function).__doc__ if function is not None else None
+    return " ".join(inspect.cleandoc(text).split("\n\n")[0].split()) if isinstance(text, str) else ""
+
+
+def _pydantic_detail(detail: Any, value: Json) -> Any:
+    """Its `loc` also names the members of unions, which are no places in the document."""
+    if not isinstance(detail, Mapping) or "loc" not in detail:
+        return detail
+    steps: list[str | int] = []
+    for position, step in enumerate(detail["loc"], 1):
+        is_missing_field = position == len(detail["loc"]) and "missing" in str(detail.get("type"))
+        if is_missing_field or read(value, (*steps, step)) is not MISSING:
+            steps.append(step)
+    return {**detail, "loc": steps}
+
+
+class PluginRule(CompiledRule):
+    runs_python = True
+    runs_user_code = True
+
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Context, kind: Imported) -> None:
+        super().__init__(options, place, context)
+        vars(self)["name"] = kind.value.name
+        self._kind = kind
+        self._rule: Rule = kind.run(lambda: kind.value(deep_copy(dict(options))))
+        self.default_why = _summary(kind.value)
+
+    def violations(self, document: Json) -> Iterator[Violation]:
+        value = read(document, self.path)
+
+        def answer() -> list[Violation]:
+            return reported_violations(settle(self._rule.violations(own_copy(value))), value, self.path)
+
+        return iter(self._kind.run(answer))

@@ -1,0 +1,104 @@
+"""The rules and operators that a suite can use, gathered through hooks and validated as they register."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib.metadata
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import pluggy
+
+from .. import _operators
+from .._extension import PROJECT, Hooks, Operator, Rule, hookimpl
+from .._problems import KIND_NAMES
+from .._text import did_you_mean
+from .base import CheckError
+from .combinators import All, AnyOf, Each, JsonText, Not, When
+from .command import Command
+from .hosts import HostsLocalOnly
+from .importing import Imported
+from .patterns import PatternAbsent, PatternPresent
+from .python import Python
+from .schema import JsonSchema
+from .user_code import guarded
+from .values import EachHas, Enum, MinItems, Present
+
+_PACK: list[type[Rule]] = [Present, Enum, MinItems, EachHas, PatternAbsent, PatternPresent, When, HostsLocalOnly]
+PACK_RULES = tuple(rule.name for rule in _PACK)
+_HOOKS = ("checks_of_checks_rules", "checks_of_checks_operators")
+
+
+class _BuiltinRules:
+    @hookimpl
+    def checks_of_checks_rules(self) -> list[type[Rule]]:
+        return [*_PACK, All, AnyOf, Not, Each, JsonText, JsonSchema, Python, Command]
+
+
+class Registry:
+    def __init__(self) -> None:
+        self.rules: dict[str, Imported] = {}
+        self.operators: dict[str, Imported] = {}
+        self._manager = pluggy.PluginManager(PROJECT)
+        self._manager.add_hookspecs(Hooks)
+        for plugin in (_BuiltinRules(), _operators):
+            self.register(Imported(plugin, contextlib.nullcontext(), ()))
+
+    def register(self, plugin: Imported) -> None:
+        """CheckError says what is wrong with the plugin."""
+        if self._manager.is_registered(plugin.value):
+            return
+        for name in dir(plugin.value):
+            marked = self._manager.parse_hookimpl_opts(plugin.value, name) is not None
+            if marked and name not in _HOOKS:
+                raise CheckError(f"{name} is no hook. {did_you_mean(name, _HOOKS)}".rstrip("."))
+            if not marked and name in _HOOKS:
+                raise CheckError(f"{name} lacks the decorator @pytest_checks_of_checks.hookimpl")
+        earlier = self._manager.get_plugins()
+        plugin.run(lambda: self._manager.register(plugin.value, str(len(earlier))))
+        if not self._manager.get_hookcallers(plugin.value):
+            raise CheckError(f"it has neither of the hooks {' and '.join(_HOOKS)}")
+        for hook, base, table in zip(_HOOKS, (Rule, Operator), (self.rules, self.operators), strict=True):
+            for answer in plugin.run(self._manager.subset_hook_caller(hook, earlier)):
+                if not isinstance(answer, Iterable):
+                    raise CheckError(f"{hook} must return a list of classes")
+                for kind in plugin.run(lambda: list(answer)):  # noqa: B023
+                    _validate(kind, base, table)
+                    table[kind.name] = Imported(kind, plugin.scope, plugin.files)
+
+    def register_installed(self) -> list[str]:
+        """What is wrong with the installed plugins."""
+        problems = []
+        for entry in _entry_points():
+            try:
+                self.register(Imported(guarded(entry.load), contextlib.nullcontext(), ()))
+            except CheckError as error:
+                problems.append(f"the installed plugin {entry.name} ({entry.value}) is broken: {error}.")
+        return problems
+
+
+@cache
+def _entry_points() -> list[importlib.metadata.EntryPoint]:
+    return sorted(importlib.metadata.entry_points(group=PROJECT), key=lambda entry: entry.name)
+
+
+def _validate(kind: Any, base: type, taken: dict[str, Imported]) -> None:
+    if not (isinstance(kind, type) and issubclass(kind, base)):
+        raise CheckError(f"{getattr(kind, '__name__', type(kind).__name__)} is no subclass of {base.__name__}")
+    extension: Any = kind
+    name, method = getattr(kind, "name", None), "violations" if base is Rule else "apply"
+    if not isinstance(name, str) or not name:
+        raise CheckError(f"{kind.__name__} has no name")
+    if name in taken:
+        raise CheckError(f'{kind.__name__} takes the name "{name}", which {taken[name].value.__name__} has')
+    if getattr(kind, method) is getattr(base, method):
+        raise CheckError(f"{kind.__name__} doesn't define {method}()")
+    if not isinstance(extension.keys, dict) or not all(
+        each in list(KIND_NAMES)
+        for kinds in extension.keys.values()
+        for each in (kinds if isinstance(kinds, tuple) else [kinds])
+    ):
+        raise CheckError(f"{kind.__name__}.keys must map each key to str, int, float, bool, list, dict or object")
+    if not isinstance(extension.defaults, dict) or not extension.defaults.keys() <= extension.keys.keys():
+        raise CheckError(f"{kind.__name__}.defaults may hold only keys that are in its keys")
