@@ -1,0 +1,1 @@
+"""Recorded answers, the panel that decides, and the judges that answer."""

@@ -1,0 +1,142 @@
+"""The panel rule: whose recorded answers decide a judgment check, and the row that they give."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from .._model import DISPUTED, FAIL, NOT_ASKED, PASS, Answer, Check, Row, Suite, same_name
+from .._rules.base import Violation
+from .._text import count, some
+from .._values import Json, digest
+from .statistics import cohen_kappa, krippendorff_alpha, wilson_interval
+
+
+def question_digest(check: Check, document: Json) -> str:
+    return digest({"rubric_item": check.rubric_item, "document": document})
+
+
+@dataclass
+class _Judge:
+    name: str
+    kind: str
+    model: str | None
+    #: By case. A model that gave both answers has the later one here, and the case in `wavered`.
+    answers: dict[int, Answer] = field(default_factory=dict)
+    wavered: set[int] = field(default_factory=set)
+    #: Why it is not on the panel.
+    excluded: str | None = None
+
+
+def panel_row(suite: Suite, check: Check) -> Row:
+    asked = list(suite.cases_of(check))
+    judges = _judges(suite, check, asked)
+    deciders, problem = _deciders(judges, check)
+    cells = bytearray([NOT_ASKED]) * len(suite.cases)
+    said: dict[int, list[Violation]] = {}
+    voices = deciders + [judge for judge in judges if judge.kind == "person" and judge not in deciders]
+    for index in asked if deciders else ():
+        answers = [judge.answers[index] for judge in voices if index in judge.answers]
+        said[index] = [Violation((), _quote(answer), suite.cases[index].document) for answer in answers]
+        dispute = _dispute(index, deciders, voices)
+        cells[index] = DISPUTED if dispute else PASS if answers[0].passes else FAIL
+        if dispute:
+            said[index].insert(0, Violation((), dispute, suite.cases[index].document))
+            problem = problem or f"{dispute} on {suite.cases[index].id}"
+    panel = {
+        "problem": problem,
+        "judges": [_scorecard(judge, suite, judge in deciders) for judge in judges],
+        "agreement": _agreement(judges, asked),
+    }
+    return Row(bytes(cells), bytes(cells), violations=said, panel=panel)
+
+
+def _quote(answer: Answer) -> str:
+    return f"{answer.judge} says {'pass' if answer.passes else 'fail'}" + (
+        f": {answer.reason}" if answer.reason else ""
+    )
+
+
+def _judges(suite: Suite, check: Check, asked: list[int]) -> list[_Judge]:
+    cases: dict[str, list[int]] = {}
+    for index in asked:
+        cases.setdefault(question_digest(check, suite.cases[index].document), []).append(index)
+    recorded = [answer for answer in suite.answers if answer.check == check.id]
+    # A name stands for the model that it last answered with; another model's answers are not its own.
+    judges = {same_name(answer.judge): _Judge(answer.judge, answer.kind, answer.model) for answer in recorded}
+    stale = set()
+    for answer in recorded:
+        judge = judges[same_name(answer.judge)]
+        if answer.digest not in cases:
+            stale.add(judge.name)
+        elif (answer.kind, answer.model) == (judge.kind, judge.model):
+            for index in cases[answer.digest]:
+                if judge.kind == "model" and judge.answers.get(index, answer).passes != answer.passes:
+                    judge.wavered.add(index)
+                judge.answers[index] = answer
+    for judge in judges.values():
+        if suite.is_author(judge.name) or (judge.model and suite.is_author(judge.model)):
+            judge.excluded = "is an author"
+        elif len(judge.answers) < len(asked):
+            judge.excluded = f"has answered {len(judge.answers)} of {len(asked)}"
+            judge.excluded += ", and has stale answers" if judge.name in stale else ""
+    return [judges[name] for name in sorted(judges)]
+
+
+def _deciders(judges: list[_Judge], check: Check) -> tuple[list[_Judge], str | None]:
+    panel = [judge for judge in judges if judge.excluded is None]
+    absent = some([f"{judge.name} {judge.excluded}" for judge in judges if judge.excluded])
+    aside = f" ({absent})" if absent else ""
+    production = [judge for judge in panel if check.judge and same_name(judge.name) == same_name(check.judge)]
+    if check.judge and not production:
+        return [], f"the production judge {check.judge} is not on the panel{aside}"
+    people = [judge for judge in panel if judge.kind == "person"]
+    if people:
+        return people + [judge for judge in production if judge not in people], None
+    if len({same_name(judge.model) for judge in panel if judge.model}) < 2:
+        has = f"has {count(len(panel), 'judge')} but not two models" if panel else "has none"
+        return [], f"needs a person or two different models, and {has}{aside}"
+    return panel, None
+
+
+def _dispute(index: int, deciders: list[_Judge], voices: list[_Judge]) -> str | None:
+    for judge in deciders:
+        if index in judge.wavered:
+            return f"{judge.name} has given both answers"
+    first = deciders[0]
+    for judge in voices:
+        if index in judge.answers and judge.answers[index].passes != first.answers[index].passes:
+            return f"{first.name} and {judge.name} disagree" if judge in deciders else f"{judge.name} dissents"
+    return None
+
+
+def _scorecard(judge: _Judge, suite: Suite, decides: bool) -> Json:
+    def failures(good: bool) -> Json:
+        failed = [not a.passes for index, a in judge.answers.items() if (suite.cases[index].kind == "good") == good]
+        interval = wilson_interval(sum(failed), len(failed))
+        return {"count": sum(failed), "of": len(failed), "interval": interval and [round(end, 6) for end in interval]}
+
+    return {
+        "name": judge.name,
+        "kind": judge.kind,
+        "model": judge.model,
+        "decides": decides,
+        "excluded": judge.excluded,
+        "bad_caught": failures(good=False),
+        "good_failed": failures(good=True),
+    }
+
+
+def _agreement(judges: list[_Judge], asked: list[int]) -> Json:
+    ratings = [
+        [judge.answers[index].passes if index in judge.answers else None for index in asked]
+        for judge in judges
+        if judge.answers
+    ]
+    figures = {"alpha": krippendorff_alpha(ratings)}
+    if len(ratings) == 2:
+        figures["kappa"] = cohen_kappa(*ratings)
+    agreement: dict[str, Json] = {name: value if value is None else round(value, 6) for name, value in figures.items()}
+    if None in figures.values():
+        overlap = any(len(item) - item.count(None) > 1 for item in zip(*ratings, strict=True))
+        agreement["undefined"] = "every answer is the same" if overlap else "no case has two judges' answers"
+    return agreement

@@ -1,0 +1,1 @@
+"""Finding, pairing and reading suites and example sets."""

@@ -1,0 +1,44 @@
+"""Reading a suite's recorded answers."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from .._documents.encoding import read_bytes
+from .._documents.journal import read_records
+from .._documents.source import DocumentError, Place
+from .._model import Answer
+from .._problems import Keys
+from .._rules.context import Context, Input
+from .._values import digest_bytes
+
+_REQUIRED: Keys = dict.fromkeys(["check", "case", "judge", "kind", "answer", "digest"], str)
+
+
+def read_answers(path: Path, context: Context) -> list[Answer]:
+    problems = context.problems
+    try:
+        records = read_records(path)
+        if records:
+            content = [record for _, record in records if not isinstance(record, DocumentError)]
+            context.inputs[path] = Input(digest_bytes(read_bytes(path)), content)
+    except DocumentError as error:
+        problems.unreadable(path, error)
+        return []
+    answers = []
+    for line, record in records:
+        place, errors_before = Place.of_file(path, line), len(problems.errors)
+        if isinstance(record, DocumentError):
+            problems.add(place, f"{record} Mend or remove this line.")
+            continue
+        if isinstance(record, dict):
+            record = {key: value for key, value in record.items() if value is not None}
+        fields = problems.fields(record, place, _REQUIRED, {"model": str, "reason": str})
+        if len(problems.errors) > errors_before:
+            continue
+        problems.filled(fields["judge"], place / "judge")
+        kind = problems.choice(fields["kind"], place / "kind", ("person", "model"))
+        passes = problems.choice(fields["answer"], place / "answer", ("pass", "fail")) == "pass"
+        model, reason = fields.get("model"), fields.get("reason", "")
+        answers.append(Answer(fields["check"], fields["judge"], kind, passes, fields["digest"], model, reason))
+    return answers

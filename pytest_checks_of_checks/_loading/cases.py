@@ -1,0 +1,133 @@
+"""Merging a suite's sets into one list of cases."""
+
+from __future__ import annotations
+
+import contextlib
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from .. import _limits
+from .._documents.source import Place, relative
+from .._findings import Finding
+from .._model import Case
+from .._problems import Problems
+from .._text import show, some
+from .._values import identity, size_of
+from .examples import SetReader
+from .mutations import Mutation, read_mutations
+
+
+class CaseMerger:
+    def __init__(self, suite: Place, problems: Problems, check_count: int) -> None:
+        self._suite, self._problems, self._check_count = suite, problems, max(check_count, 1)
+        #: The errors that each set's own item shows.
+        self.set_errors: dict[Path, list[Finding]] = {}
+        self._good: dict[str, Case] = {}
+        self._bad: list[Case] = []
+        self._by_own_id: dict[str, dict[Path, Case]] = {}
+        self._absent: set[str] = set()
+
+    @contextlib.contextmanager
+    def blaming(self, path: Path) -> Iterator[None]:
+        before = len(self._problems.errors)
+        yield
+        self.set_errors.setdefault(path, []).extend(self._problems.errors[before:])
+
+    def merge(self, readers: Sequence[SetReader], spellings: Collection[str]) -> list[Case]:
+        examples: list[tuple[Path, Case]] = []
+        mutations: list[tuple[Path, Mutation]] = []
+        for reader in readers:
+            path = reader.info.place.source.path
+            with self.blaming(path):
+                own = read_mutations(reader)
+                cases, absent = reader.examples([*spellings, *(str(each.path[0]) for each in own if each.path)])
+            examples += [(path, case) for case in cases]
+            mutations += [(path, mutation) for mutation in own]
+            self._absent |= absent
+        self._add_examples(examples)
+        uses = Counter(mutation.label.name for _, mutation in mutations)
+        plans = []
+        for path, mutation in mutations:
+            with self.blaming(path):
+                name = self._qualified(mutation.label.name, path, uses)
+                plans.append((path, mutation, name, self._examples_of(mutation, path)))
+        cases = [*self._good.values(), *self._bad]
+        if self._within_limits(cases, plans):
+            for path, mutation, name, bases in plans:
+                with self.blaming(path):
+                    cases += mutation.mutants(name, bases, self._problems)
+        self._refuse_shared_ids(cases)
+        return cases
+
+    def _qualified(self, name: str, path: Path, uses: Counter[str]) -> str:
+        return f"{relative(path, self._suite.source.path.parent)}:{name}" if uses[name] > 1 else name
+
+    def _add_examples(self, examples: list[tuple[Path, Case]]) -> None:
+        uses = Counter(case.id for _, case in examples)
+        for path, case in examples:
+            named = case._replace(id=self._qualified(case.id, path, uses))
+            if case.kind == "good":
+                self._good[named.id] = self._by_own_id.setdefault(case.id, {})[path] = named
+            else:
+                self._bad.append(named)
+        good = {identity(case.document): case for case in self._good.values()} if self._bad else {}
+        for case in self._bad:
+            if twin := good.get(identity(case.document)):
+                with self.blaming(case.label.place.source.path):
+                    self._problems.add(
+                        case.label.place,
+                        f"the known-bad example {show(case.id)} is the same document as the known-good example "
+                        f"{show(twin.id)}. It can't be both: remove one.",
+                    )
+
+    def _examples_of(self, mutation: Mutation, path: Path) -> list[Case]:
+        if mutation.applies_to is None:
+            return list(self._good.values())
+        examples: dict[str, Case] = {}
+        for index, name in enumerate(mutation.applies_to):
+            place = mutation.label.place / "applies_to" / index
+            candidates = self._by_own_id.get(name, {})
+            example = candidates.get(path) or self._good.get(name)
+            if example is not None and example.id in examples:
+                self._problems.add(place, f"duplicate id {show(name)}. List it once.")
+            elif example is not None:
+                examples[example.id] = example
+            elif candidates:
+                names = some([show(each.id) for each in candidates.values()])
+                self._problems.add(place, f"several sets have an example {show(name)}. Write one of: {names}.")
+            elif any(case.id == name for case in self._bad):
+                self._problems.add(place, f"{show(name)} is a known-bad example. Name a known-good one.")
+            elif name not in self._absent:
+                self._problems.unknown(place, "known-good example", name, self._good)
+        return list(examples.values())
+
+    def _within_limits(self, examples: list[Case], plans: list[tuple[Path, Mutation, str, list[Case]]]) -> bool:
+        """Decided before any mutant is kept, so that a refusal costs little memory."""
+        sizes = {case.id: size_of(case.document) for case in examples}
+        most_cases = _limits.CELLS // self._check_count
+
+        def excess(*, exactly: bool) -> str | None:
+            total, size = len(examples), sum(sizes.values())
+            for _, mutation, name, bases in plans:
+                if total > most_cases or size > _limits.SUITE_BYTES:
+                    break
+                if exactly and mutation.applies_to is None:  # "*" counts only where it changes something
+                    bases = [case.base for case in mutation.mutants(name, bases, Problems()) if case.base]
+                total += len(bases)
+                size += sum(sizes[base.id] for base in bases) + len(bases) * size_of(mutation.label.operator)
+            if total > most_cases:
+                return f"its checks times its cases come to more than the limit of 5 million ({_limits.CELLS:,})"
+            return "its cases come to more JSON than the limit of 1 GB" if size > _limits.SUITE_BYTES else None
+
+        if reason := excess(exactly=False) and excess(exactly=True):
+            self._problems.add(self._suite, f"the suite is too large: {reason}. Split it, or narrow `applies_to`.")
+        return not reason
+
+    def _refuse_shared_ids(self, cases: list[Case]) -> None:
+        """An `@` or a `:` in an id can make two different cases come out with one name."""
+        first: dict[str, Case] = {}
+        for case in cases:
+            if first.setdefault(case.id, case) is not case:
+                with self.blaming(case.label.place.source.path):
+                    self._problems.add(case.label.place, f"duplicate case id {show(case.id)}. Rename one of them.")

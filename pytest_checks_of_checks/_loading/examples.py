@@ -1,0 +1,114 @@
+"""Reading the entries of example sets: known-good examples, known-bad examples and their labels."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from .._documents.source import Place
+from .._findings import Finding
+from .._model import Case, CaseKind, ExampleSet, Label
+from .._problems import Keys
+from .._rules.context import Context
+from .._text import show, some
+from .._values import Json
+from .example_files import FILE_KEYS, FileExamples
+
+BAD_KEYS: Keys = {"why": str, "targets": list, "at": str, "xfail": str}
+_KEYS: dict[CaseKind, Keys] = {
+    "good": {"provenance": str, "why": str, "only_for": list},
+    "bad": {"provenance": str, **BAD_KEYS},
+}
+_PROVENANCES = {
+    "good": ("accepted_output_with_receipt", "authored", "synthetic"),
+    "bad": ("real_failure", "authored", "synthetic"),
+}
+
+
+@dataclass(frozen=True)
+class SetReader:
+    """One set, as one of its suites reads it."""
+
+    info: ExampleSet
+    fields: dict[str, Json]
+    context: Context
+    own_checks: Collection[str]
+    #: The checks of the other suites that share the set; None when one of those can't be read.
+    other_checks: Collection[str] | None
+
+    def checks_named(self, fields: dict[str, Json], key: str, place: Place) -> frozenset[str] | None:
+        """Those of this suite; None when the list names only another suite's, which leaves the entry to it."""
+        problems = self.context.problems
+        names = fields[key]
+        for index, name in enumerate(names):
+            if not problems.is_kind(name, place / key / index, str) or name in self.own_checks:
+                continue
+            if self.other_checks is not None and name not in self.other_checks and self.own_checks:
+                problems.unknown(place / key / index, "check", name, [*self.own_checks, *self.other_checks])
+        own = frozenset(name for name in names if isinstance(name, str) and name in self.own_checks)
+        return None if names and not own else own
+
+    def label(self, fields: dict[str, Json], place: Place) -> Label | None:
+        problems = self.context.problems
+        targets = self.checks_named(fields, "targets", place) if "targets" in fields else frozenset()
+        at = problems.path(fields["at"], place / "at") if "at" in fields else None
+        for key in ("id", "xfail"):
+            if key in fields:
+                problems.filled(fields[key], place / key)
+        if targets is None:
+            return None
+        name, why = str(fields.get("id", fields.get("file", ""))), fields.get("why", "")
+        return Label(place, name, why, targets, at, fields.get("xfail"), fields.get("operator"), self.info.generated)
+
+    def examples(self, spellings: Collection[str]) -> tuple[list[Case], set[str]]:
+        """This suite's examples, and the ids of those that it doesn't get: broken ones, and another suite's."""
+        cases: list[Case] = []
+        ids: set[str] = set()
+        unsourced: list[Label] = []
+        for kind in _KEYS:
+            for index, value in enumerate(self.fields.get(f"known_{kind}", ())):
+                place = self.info.place / f"known_{kind}" / index
+                for name, case in self._entry(kind, value, place, spellings):
+                    if name in ids:
+                        self.context.problems.add(
+                            (case and case.origin) or place / "id",
+                            f"duplicate example id {show(name)}. Rename one of them.",
+                        )
+                    elif case is not None:
+                        cases.append(case)
+                        if "provenance" not in value and case.label not in unsourced[-1:]:
+                            unsourced.append(case.label)
+                    ids.add(name)
+        if unsourced:
+            message = f"no `provenance` on {some([label.name for label in unsourced])}. Say where each came from."
+            self.context.problems.warnings.append(Finding("no-provenance", message, unsourced[0].place))
+        return cases, ids - {case.id for case in cases}
+
+    def _entry(
+        self, kind: CaseKind, value: Json, place: Place, spellings: Collection[str]
+    ) -> Iterator[tuple[str, Case | None]]:
+        problems = self.context.problems
+        errors_before = len(problems.errors)
+        from_file = isinstance(value, dict) and "file" in value and not self.context.pack_only
+        if from_file and "example" in value:
+            problems.add(place, 'an entry takes exactly one of "example" and "file".')
+            return
+        if from_file:
+            fields = problems.fields(value, place, {"file": str}, {"id": str, **FILE_KEYS, **_KEYS[kind]})
+        else:
+            fields = problems.fields(value, place, {"id": str, "example": object}, {"file": str, **_KEYS[kind]})
+        if "provenance" in fields:
+            problems.choice(fields["provenance"], place / "provenance", _PROVENANCES[kind])
+        label, only_for = self.label(fields, place), None
+        if "only_for" in fields and problems.filled(fields["only_for"], place / "only_for"):
+            only_for = self.checks_named(fields, "only_for", place)
+            label = label if only_for else None
+        found: list[tuple[str, Json, Place | None]] = []
+        if from_file and "file" in fields:
+            found += FileExamples(fields, place, self.context, spellings).read()
+        elif "id" in fields and "example" in fields:
+            found.append((fields["id"], fields["example"], None))
+        elif "id" in fields and len(problems.errors) > errors_before:
+            yield fields["id"], None
+        for name, document, origin in found:
+            yield name, Case(name, kind, document, label, only_for, origin=origin) if label else None

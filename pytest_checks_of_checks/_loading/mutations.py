@@ -1,0 +1,126 @@
+"""Reading mutations, and applying them to the known-good examples."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from .. import _limits
+from .._documents.source import Place
+from .._extension import Operator
+from .._model import Case, Label
+from .._operators import PACK_OPERATORS, BuiltinOperator, NotApplicableError, mutate
+from .._problems import Keys, Problems
+from .._rules.base import CheckError
+from .._rules.context import Context
+from .._rules.importing import Imported
+from .._rules.python import own_copy
+from .._text import show, some
+from .._values import MISSING, Json, Steps, as_json, deep_copy, depth_of
+from .examples import BAD_KEYS, SetReader
+
+
+class _PluginOperator(Operator):
+    """It gets a copy to edit, and what it returns is held to JSON."""
+
+    def __init__(self, options: dict[str, Json], kind: Imported) -> None:
+        self._kind = kind
+        self._operator: Operator = kind.run(lambda: kind.value(deep_copy(options)))
+
+    def apply(self, value: Json) -> Json:
+        def attempt() -> Json:
+            try:
+                return self._operator.apply(own_copy(value)), None
+            except ValueError as refusal:
+                return None, f"doesn't take it: {refusal}"
+
+        result, refusal = self._kind.run(attempt)
+        if refusal or (value is MISSING and result is None):
+            raise NotApplicableError(refusal or "doesn't exist")
+        try:
+            return as_json(result)
+        except ValueError as error:
+            raise CheckError(f"its result {error}") from None
+
+
+@dataclass(frozen=True)
+class Mutation:
+    label: Label
+    operator: Operator
+    path: Steps
+    applies_to: Json
+
+    def mutants(self, name: str, examples: Sequence[Case], problems: Problems) -> Iterator[Case]:
+        everywhere = self.applies_to is None
+        refusals: dict[str, list[str]] = {}
+        reached: set[str] = set()
+        made = False
+        for example in examples:
+            try:
+                document = mutate(self.operator, self.path, example.document)
+            except NotApplicableError as error:
+                refusals.setdefault(str(error), []).append(show(example.id))
+                continue
+            except CheckError as error:
+                problems.add(self.label.place / "operator", f"the operator crashed on {show(example.id)}: {error}.")
+                return
+            made = True
+            reached |= self.label.targets if example.only_for is None else example.only_for
+            yield Case(f"{name}@{example.id}", "mutant", document, self.label, example.only_for, example)
+        for reason, ids in list(refusals.items())[: 0 if everywhere and made else 1 if everywhere else 10]:
+            where = "any known-good example" if everywhere else some(ids)
+            problems.add(
+                self.label.place / "operator", f"the mutation {show(name)} can't be applied to {where}: {reason}."
+            )
+        if made and (unreached := sorted(self.label.targets - reached)):
+            problems.add(
+                self.label.place / "targets",
+                f"the check {show(unreached[0])} would never see this mutation, since `only_for` keeps its "
+                "examples from that check. Apply it to another example.",
+            )
+
+
+def read_mutations(reader: SetReader) -> list[Mutation]:
+    problems = reader.context.problems
+    mutations, ids = [], set()
+    for index, value in enumerate(reader.fields.get("mutations", ())):
+        place = reader.info.place / "mutations" / index
+        required: Keys = {"id": str, "operator": dict, "applies_to": (list, str), "targets": list}
+        fields = problems.fields(value, place, required, BAD_KEYS)
+        if "id" in fields and fields["id"] in ids:
+            problems.add(place / "id", f"duplicate mutation id {show(fields['id'])}. Rename one of them.")
+            continue
+        ids.add(fields.get("id"))
+        for key in sorted({"targets", "applies_to"} & fields.keys()):
+            problems.filled(fields[key], place / key)
+        errors_before = len(problems.errors)
+        label = reader.label(fields, place)
+        if label is None and len(problems.errors) > errors_before:
+            label = Label(place, fields.get("id", ""))  # a misspelt target; the rest may have errors too
+        if label is None or "operator" not in fields:
+            continue
+        compiled = _compile(fields["operator"], place / "operator", reader.context)
+        names = fields.get("applies_to")
+        if compiled and names and "id" in fields:
+            names = problems.strings([names] if isinstance(names, str) else names, place / "applies_to")
+            mutations.append(Mutation(label, *compiled, None if names == ["*"] else names))
+    return mutations
+
+
+def _compile(spec: Json, place: Place, context: Context) -> tuple[Operator, Steps] | None:
+    problems = context.problems
+    errors_before = len(problems.errors)
+    kind = context.extension(spec, place, "op", context.registry.operators, PACK_OPERATORS)
+    builtin = kind is not None and issubclass(kind.value, BuiltinOperator)
+    options = context.options(spec, place, "op", kind, {"path": None if builtin else "$"}) if kind else None
+    if kind is None or options is None:
+        return None
+    path = problems.path(options["path"], place / "path")
+    if len(path) + depth_of(options.get("value")) > _limits.DEPTH:
+        problems.add(place, f"the mutant {_limits.TOO_DEEP}.")
+    try:
+        operator = kind.value(options) if builtin else _PluginOperator(options, kind)
+    except (ValueError, CheckError) as error:
+        problems.add(place, f"the operator {kind.value.name} refuses this: {error}.")
+        return None
+    return (operator, path) if len(problems.errors) == errors_before else None

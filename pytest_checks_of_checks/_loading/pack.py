@@ -1,0 +1,53 @@
+"""The pack's templates and worked example, as they ship in the package."""
+
+from __future__ import annotations
+
+import functools
+import json
+from pathlib import Path
+
+from .._documents.source import Place
+from .._problems import Problems
+from .._rules import schema_engine
+from .._rules.base import CheckError
+from .._values import Json, equal, members
+from .discovery import Entry
+
+SCHEMAS = Path(__file__).parent.parent / "schemas"
+WORKED_EXAMPLE = SCHEMAS / "worked-example.json"
+_DESCRIPTIVE = {"why", "purpose", "reading", "fixture_kind", "target_template_ref"}
+
+
+@functools.cache
+def shipped(name: str) -> Json:
+    return json.loads((SCHEMAS / name).read_bytes())
+
+
+def check_against(schema_name: str, value: Json, place: Place, problems: Problems, lead: str) -> None:
+    uri = "https://schema.invalid/shipped"
+    validator = schema_engine.build([(uri, shipped(schema_name))], uri, 2020, formats=False)
+    try:
+        for violation in schema_engine.violations(validator, value, place.steps):
+            problems.add(Place(place.source, violation.path), f"{lead}: {violation.message}.")
+    except CheckError as error:
+        problems.add(place, f"{error}.")
+
+
+def hold_to_template(entry: Entry, problems: Problems) -> None:
+    if entry.place is not None:
+        name = "check-suite" if entry.kind == "suite" else "example-set"
+        check_against(
+            f"pack-{name}.schema.json", entry.value, entry.place, problems, f"outside the pack's {name} template"
+        )
+
+
+def is_the_pack(entry: Entry) -> bool:
+    """By its content. A file can't excuse itself from pack-only mode by dressing up as the pack."""
+    in_a_pack = entry.place is not None and bool(entry.place.steps)
+    return in_a_pack and equal(_facts(entry.value), _facts(shipped(WORKED_EXAMPLE.name)))
+
+
+def _facts(value: Json) -> Json:
+    if isinstance(value, dict):
+        return {key: _facts(item) for key, item in members(value) if key not in _DESCRIPTIVE}
+    return [_facts(item) for item in value] if isinstance(value, list) else value

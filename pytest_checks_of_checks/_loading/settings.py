@@ -1,0 +1,73 @@
+"""pytest's configuration, for the commands and the library, which run without pytest."""
+
+from __future__ import annotations
+
+import configparser
+import contextlib
+import os
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from .._documents.encoding import decode, read_bytes
+from .._documents.reading import read_source
+from .._documents.source import DocumentError, absolute
+from .._paths import read
+from .._values import Json
+
+# In pytest's own order, each with the places that may hold its options.
+_FILES: dict[str, list[tuple[str, ...]]] = {
+    "pytest.toml": [("pytest",), ()],
+    ".pytest.toml": [("pytest",), ()],
+    "pytest.ini": [("pytest",), ()],
+    ".pytest.ini": [("pytest",), ()],
+    "pyproject.toml": [("tool", "pytest", "ini_options"), ("tool", "pytest")],
+    "tox.ini": [("pytest",)],
+    "setup.cfg": [("tool:pytest",)],
+}
+_NORECURSEDIRS = ["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}"]
+
+
+@dataclass(frozen=True)
+class Settings:
+    folder: Path
+    options: dict[str, Json]
+
+    def words(self, name: str) -> list[str]:
+        value = self.options.get(name, _NORECURSEDIRS if name == "norecursedirs" else [])
+        return [str(each) for each in value] if isinstance(value, list) else shlex.split(str(value))
+
+    def paths(self, name: str) -> list[Path]:
+        return [absolute(self.folder / word) for word in self.words(name)]
+
+    def file(self, name: str) -> Path | None:
+        return absolute(self.folder / str(self.options[name])) if self.options.get(name) else None
+
+    def extend_import_path(self) -> None:
+        sys.path[:0] = [str(path) for path in self.paths("pythonpath") if str(path) not in sys.path]
+
+
+def read_settings(folder: Path) -> Settings | None:
+    for name, sections in _FILES.items():
+        if os.path.isfile(folder / name):
+            content = _read(folder / name)
+            for section in sections:
+                if isinstance(options := read(content, section), dict):
+                    return Settings(folder, options)
+    return None
+
+
+def find_settings(start: Path) -> Settings:
+    found = (read_settings(folder) for folder in (start, *start.parents))
+    return next(filter(None, found), Settings(start, {}))
+
+
+def _read(path: Path) -> Json:
+    with contextlib.suppress(DocumentError, configparser.Error):  # pytest says what is wrong with it
+        if path.suffix == ".toml":
+            return read_source(path).value
+        parser = configparser.ConfigParser(interpolation=None, strict=False)
+        parser.read_string(decode(read_bytes(path)))
+        return {section: dict(parser[section]) for section in parser.sections()}
+    return {}

@@ -1,0 +1,166 @@
+"""Loading one suite with its sets: the whole Suite, or all of its errors."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .. import _limits
+from .._documents.source import Place
+from .._findings import Finding
+from .._model import Case, Check, ExampleSet, Suite, beside
+from .._problems import Keys, Problems
+from .._rules.context import Context
+from .._text import show, some
+from .._values import Json
+from .annotations import check_expected, read_waivers
+from .answers import read_answers
+from .cases import CaseMerger
+from .checks import read_checks
+from .discovery import CHECK_KEYS, EXAMPLE_KEYS, Entry
+from .examples import SetReader
+from .pack import hold_to_template, is_the_pack
+
+_SHARED_KEYS: Keys = {
+    "$schema": str,
+    "target_template_ref": (str, dict),
+    "author": str,
+    **dict.fromkeys(EXAMPLE_KEYS, list),
+}
+_SET_KEYS: Keys = {**_SHARED_KEYS, "generated": bool}
+_SUITE_KEYS: Keys = {
+    **_SHARED_KEYS,
+    **dict.fromkeys([*CHECK_KEYS, "waivers", "plugins"], list),
+    "expected": dict,
+    "review_max_age_days": float,
+    "fixture_kind": str,
+    "purpose": str,
+    "reading": (list, str),
+}
+
+
+@dataclass(frozen=True)
+class Loaded:
+    entry: Entry
+    suite: Suite | None
+    errors: list[Finding]
+    set_errors: dict[Path, list[Finding]] = field(default_factory=dict)
+
+
+def load_suite(entry: Entry, sets: Sequence[Entry], sharers: Mapping[Path, list[Entry]], context: Context) -> Loaded:
+    _limits.make_room_for_depth()
+    problems, place = context.problems, entry.place
+    if place is None:
+        if entry.error:
+            problems.unreadable(entry.path, entry.error)
+        return Loaded(entry, None, problems.errors)
+    held_to_pack = context.pack_only and not is_the_pack(entry)
+    key = "check_suite" if "check_suite" in entry.value else "checks"
+    fields = _top_level(entry, place, {key: list}, _SUITE_KEYS, context, held_to_pack)
+    if key != "checks" and "checks" in fields:
+        problems.add(place / key, '"check_suite" is another spelling of "checks". Keep one of them.')
+    plugins = problems.strings(fields.get("plugins", []), place / "plugins")
+    context.use_plugins(plugins, place / "plugins")
+    checks = read_checks(fields[key], place / key, context) if key in fields else []
+    ids = dict.fromkeys(_check_ids(entry))
+
+    merger = CaseMerger(place, problems, len(checks))
+    readers = []
+    if any(fields.get(each) for each in EXAMPLE_KEYS):
+        readers.append(SetReader(ExampleSet(place, fields.get("author"), False), fields, context, ids, ()))
+    for each in sets:
+        with merger.blaming(each.path):
+            readers += _set_reader(each, sharers[each.path], ids, context, held_to_pack)
+    errors_before = len(problems.errors)
+    cases = merger.merge(readers, field_names(checks))
+    cases_are_whole = len(problems.errors) == errors_before and not any(merger.set_errors.values())
+    if cases_are_whole and entry.value.keys() == fields.keys():
+        _require_good_examples(entry, checks, cases, problems)
+    if "expected" in fields:
+        bad_cases = dict.fromkeys(case.id for case in cases if case.kind != "good") if cases_are_whole else None
+        check_expected(fields["expected"], place / "expected", ids, bad_cases, problems)
+    waivers = read_waivers(fields.get("waivers", []), place / "waivers", ids, problems)
+    problems.at_least(fields.get("review_max_age_days", 0), place / "review_max_age_days", 0)
+    has_judgment = any(check.rubric_item and check.rule is None for check in checks)
+    answers = read_answers(beside(entry.path, entry.stem, "judgments"), context) if has_judgment else []
+    if problems.errors:
+        return Loaded(entry, None, problems.errors, merger.set_errors)
+    suite = Suite(
+        place=place,
+        project=context.project,
+        stem=entry.stem,
+        ref=entry.ref,
+        author=fields.get("author"),
+        checks=tuple(checks),
+        cases=tuple(cases),
+        sets=tuple(reader.info for reader in readers),
+        plugins=tuple(plugins),
+        waivers=tuple(waivers),
+        expected=fields.get("expected"),
+        answers=tuple(answers),
+        review_max_age_days=fields.get("review_max_age_days"),
+        inputs=context.inputs,
+        load_warnings=tuple(problems.warnings),
+        held_to_pack=held_to_pack,
+    )
+    return Loaded(entry, suite, [])
+
+
+def _top_level(
+    entry: Entry, place: Place, required: Keys, optional: Keys, context: Context, held_to_pack: bool
+) -> dict[str, Json]:
+    problems = context.problems
+    context.read(entry.path)
+    if held_to_pack:
+        hold_to_template(entry, problems)
+    # A YAML list whose items were all commented out reads as null.
+    value: Json = {key: [] if item is None and key in EXAMPLE_KEYS else item for key, item in entry.value.items()}
+    fields = problems.fields(value, place, required, optional)
+    if isinstance(ref := fields.get("target_template_ref"), dict):
+        problems.fields(ref, place / "target_template_ref", {"$pin": str}, {})
+    for key in sorted({"author", "target_template_ref"} & fields.keys()):
+        problems.filled(fields[key], place / key)
+    return fields
+
+
+def _set_reader(
+    entry: Entry, sharers: list[Entry], ids: dict[str, None], context: Context, held_to_pack: bool
+) -> list[SetReader]:
+    if entry.place is None:
+        if entry.error:
+            context.problems.unreadable(entry.path, entry.error)
+        return []
+    fields = _top_level(entry, entry.place, {}, _SET_KEYS, context, held_to_pack)
+    others = [_check_ids(suite) for suite in sharers]
+    other_checks = dict.fromkeys(name for names in others for name in names) if all(others) else None
+    info = ExampleSet(entry.place, fields.get("author"), fields.get("generated", False))
+    return [SetReader(info, fields, context, ids, other_checks)]
+
+
+def _check_ids(suite: Entry) -> list[str]:
+    """Even of checks that have errors, so that one error doesn't cause others."""
+    lists = [suite.value[key] for key in CHECK_KEYS if isinstance(suite.value.get(key), list)]
+    return [
+        each["id"] for checks in lists for each in checks if isinstance(each, dict) and isinstance(each.get("id"), str)
+    ]
+
+
+def field_names(checks: Sequence[Check]) -> list[str]:
+    """The top-level fields that the checks read, for the spelling of a table's columns."""
+    rules = (rule for check in checks if check.rule for rule in check.rule.tree())
+    return [str(steps[0]) for rule in rules for steps, _ in rule.paths() if steps]
+
+
+def _require_good_examples(entry: Entry, checks: Sequence[Check], cases: Sequence[Case], problems: Problems) -> None:
+    good = [case for case in cases if case.kind == "good"]
+    lacking = [check for check in checks if not any(case.is_for(check) for case in good)]
+    if lacking and not good and entry.place:
+        problems.add(
+            entry.place,
+            f"there is no known-good example for {some([show(check.id) for check in lacking])}. Add `known_good` "
+            f"here, or in an example set with the ref {show(entry.ref)}.",
+        )
+        return
+    for check in lacking:
+        problems.add(check.place, f"the check {show(check.id)} has no known-good example. Add it to one's `only_for`.")

@@ -1,0 +1,1 @@
+"""The two passes, the trust rule, findings and gates."""
