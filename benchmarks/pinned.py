@@ -1,0 +1,172 @@
+"""The share of each schema's constraints that examples pin: the maintainers' own, and `suggest`'s.
+
+    CHECKS_CORPUS=/path/to/corpus python benchmarks/pinned.py [-v] [FOLDER...]
+
+A folder holds schema.json, good/ and bad/. Each assertion keyword and each `required` name is removed
+in turn, and is pinned when some invalid document then becomes valid. This shares no code with the
+product: it runs `suggest` as a command, applies the mutations itself, and asks Python's jsonschema.
+"""
+
+import copy
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import jsonschema
+import referencing
+import regex
+import tomli
+import yaml
+
+ASSERTIONS = {
+    *("type", "enum", "const", "pattern", "format", "multipleOf", "uniqueItems", "not", "contains"),
+    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength"),
+    *("minItems", "maxItems", "minProperties", "maxProperties", "minContains", "maxContains"),
+}
+CLOSERS = {"additionalProperties", "additionalItems", "unevaluatedProperties", "unevaluatedItems", "items"}
+MAPS = {"properties", "patternProperties", "definitions", "$defs", "dependencies", "dependentSchemas"}
+HOLDERS = CLOSERS | {"allOf", "anyOf", "oneOf", "not", "if", "then", "else", "prefixItems", "contains", "propertyNames"}
+
+
+class Yaml12(yaml.SafeLoader):
+    """Dates, `on` and `no` stay strings."""
+
+
+Yaml12.yaml_implicit_resolvers = {
+    first: [(tag, test) for tag, test in resolvers if not tag.endswith(("timestamp", "bool"))]
+    for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+}
+Yaml12.add_implicit_resolver("tag:yaml.org,2002:bool", re.compile("^(true|True|false|False)$"), list("tTfF"))
+
+
+def load(path):
+    parse = {".json": json.loads, ".toml": tomli.loads}.get(path.suffix, lambda text: yaml.load(text, Yaml12))
+    return json.loads(json.dumps(parse(path.read_text("utf-8").replace("\ufeff", "")), default=str))
+
+
+def constraints(schema, where=""):
+    """Each as (its place, the container, its key there)."""
+    if not isinstance(schema, dict):
+        return
+    for key, value in list(schema.items()):
+        if key == "required" and isinstance(value, list):
+            yield from ((f"{where}/required/{name}", value, index) for index, name in enumerate(value))
+        elif key == "type" and ("enum" in schema or "const" in schema):
+            continue
+        elif key in ASSERTIONS or (key in CLOSERS and value is False):
+            yield f"{where}/{key}", schema, key
+        if key in MAPS:
+            for name, child in value.items():
+                yield from constraints(child, f"{where}/{key}/{name}")
+        elif key in HOLDERS:
+            for index, child in enumerate(value) if isinstance(value, list) else [("", value)]:
+                yield from constraints(child, f"{where}/{key}/{index}".rstrip("/"))
+
+
+def mutant(document, operator):
+    path = operator["path"]
+    if path.startswith("/"):
+        steps = [step.replace("~1", "/").replace("~0", "~") for step in path.split("/")[1:]]
+    else:
+        steps = re.findall(r"[^.\[\]]+", re.sub(r"^\$(?=$|[.\[])", "", path))
+    root = parent = [copy.deepcopy(document)]
+    key = 0
+    for step in steps:
+        parent = parent[key]
+        key = int(step) if isinstance(parent, list) else step
+    if operator["op"] == "delete":
+        del parent[key]
+    elif operator["op"] == "clear":
+        parent[key] = type(parent[key])() if isinstance(parent[key], (list, dict)) else ""
+    elif operator["op"] == "append_text":
+        parent[key] += operator["text"]
+    elif isinstance(parent, list) and key == len(parent):
+        parent.append(operator["value"])
+    else:
+        parent[key] = operator["value"]
+    return root[0]
+
+
+def suggested(folder):
+    """The mutants that `suggest` writes from the schema and the good files alone, and its seconds."""
+    with tempfile.TemporaryDirectory() as scratch:
+        rule = {"rule": "json_schema", "schema": str(folder / "schema.json")}
+        suite = {"checks": [{"id": "schema", "why": "w", "rule": rule}], "known_good": [{"file": f"{folder}/good/*"}]}
+        Path(scratch, "s.checks.json").write_text(json.dumps(suite))
+        command = [sys.executable, "-m", "pytest_checks_of_checks", "suggest", "s.checks.json", "-o", "s.examples.json"]
+        start = time.perf_counter()
+        subprocess.run(command, cwd=scratch, check=True, stdout=subprocess.DEVNULL)
+        seconds = time.perf_counter() - start
+        mutations = json.loads(Path(scratch, "s.examples.json").read_text("utf-8"))["mutations"]
+    good = {str(path): load(path) for path in folder.glob("good/*")}
+    return [mutant(good[each["applies_to"][0]], each["operator"]) for each in mutations], seconds
+
+
+def validator_of(schema):
+    def pattern(validator, text, instance, _):  # `re` lacks JavaScript's named groups and \p{..}
+        if isinstance(instance, str) and not regex.search(re.sub(r"(?<!\\)\$(?=$|[|)])", r"\\Z", text), instance):
+            yield jsonschema.ValidationError("no match")
+
+    kind = jsonschema.validators.extend(jsonschema.validators.validator_for(schema), {"pattern": pattern})
+    schema.pop("$schema", None)  # else a reference to the root would switch back to the plain class
+    return kind(schema, format_checker=jsonschema.FormatChecker(), registry=referencing.Registry())
+
+
+def blamed(errors):
+    for error in errors:
+        yield id(error.schema)
+        yield from blamed(error.context)
+
+
+def unpinned(schema, validator, documents):
+    invalid = [(each, set(blamed(validator.iter_errors(each)))) for each in documents if not validator.is_valid(each)]
+    owners = {id(each["required"]): each for each in _objects(schema) if isinstance(each.get("required"), list)}
+    for where, container, key in list(constraints(schema)):
+        owner = id(owners.get(id(container), container))
+        # A removal can only help a document that failed there, except where errors are not reported.
+        silent = re.search("/(if|not|contains|oneOf|unevaluated\\w+)(/|$)", where)
+        candidates = sorted((owner not in places, at) for at, (_, places) in enumerate(invalid))
+        value = container.pop(key)
+        if not any(validator.is_valid(invalid[at][0]) for elsewhere, at in candidates if silent or not elsewhere):
+            yield where
+        container.insert(key, value) if isinstance(container, list) else container.update({key: value})
+
+
+def _objects(value):
+    if isinstance(value, (dict, list)):
+        yield from [value] if isinstance(value, dict) else []
+        for child in value.values() if isinstance(value, dict) else value:
+            yield from _objects(child)
+
+
+def main(arguments):
+    folders = [Path(each).resolve() for each in arguments if each != "-v"]
+    folders = folders or sorted(
+        path.parent for path in Path(os.environ["CHECKS_CORPUS"]).resolve().glob("*/*/schema.json")
+    )
+    print(f"{'schema':<28}{'constraints':>12}{'maintainers':>13}{'suggest':>9}{'mutations':>11}{'seconds':>9}")
+    totals = [0, 0, 0]
+    for folder in folders:
+        schema = load(folder / "schema.json")
+        validator, total = validator_of(schema), len(list(constraints(schema)))
+        mutants, seconds = suggested(folder)
+        theirs = total - len(list(unpinned(schema, validator, [load(path) for path in folder.glob("bad/*")])))
+        left = list(unpinned(schema, validator, mutants))
+        print(
+            f"{folder.name:<28}{total:>12}{theirs:>13}{total - len(left):>9}{len(mutants):>11}{seconds:>9.1f}",
+            flush=True,
+        )
+        if "-v" in arguments:
+            print("".join(f"    {where}\n" for where in left), end="")
+        totals = [totals[0] + total, totals[1] + theirs, totals[2] + total - len(left)]
+    print(f"{'all':<28}{totals[0]:>12}{totals[1]:>13}{totals[2]:>9}")
+    print(f"{'share':<40}{totals[1] / totals[0]:>13.1%}{totals[2] / totals[0]:>9.1%}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,43 @@
+"""Which fields of the known-good examples any check would miss."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .._findings import Finding
+from .._model import Case, Check, Suite
+from .._operators import cleared
+from .._paths import format_path, write
+from .._validation.waivers import field_shape
+from .._values import MISSING, Json, Steps, equal, walk
+from .proposals import answer, retyped
+
+_INSTANCES = 20
+
+
+def field_coverage(suite: Suite, checks: Sequence[Check]) -> tuple[dict[str, str], list[Finding]]:
+    fields: dict[Steps, list[tuple[Case, Steps, Json]]] = {}
+    for case in suite.good:
+        for steps, value in walk(case.document):
+            if steps and isinstance(steps[-1], str):
+                fields.setdefault(field_shape(steps), []).append((case, steps, value))
+    cheapest_first = sorted(checks, key=lambda check: check.runs_user_code)
+    coverage, gaps = {}, []
+    for shape, instances in fields.items():
+        path = format_path(shape)
+        spread = instances[:: -(-len(instances) // _INSTANCES)]
+        coverage[path] = "covered" if any(_is_noticed(*each, cheapest_first) for each in spread) else "gap"
+        if coverage[path] == "gap":
+            case = instances[0][0]
+            message = f"no check notices when {path} is deleted, emptied or retyped."
+            gaps.append(Finding("uncovered-field", message, case.origin or case.label.place, path=path))
+    return coverage, gaps
+
+
+def _is_noticed(case: Case, steps: Steps, value: Json, checks: Sequence[Check]) -> bool:
+    changed = [
+        write(case.document, steps, new) for new in (MISSING, cleared(value), retyped(value)) if not equal(new, value)
+    ]
+    return any(
+        answer(check.rule, document) for check in checks if check.rule and case.is_for(check) for document in changed
+    )

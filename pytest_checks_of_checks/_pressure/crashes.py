@@ -1,0 +1,120 @@
+"""Looking near the known-good examples for documents on which users' Python crashes."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import tempfile
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from .._findings import Finding
+from .._model import Case, Check, Suite
+from .._paths import PathError, write
+from .._rules.base import CheckError, CompiledRule
+from .._text import show
+from .._values import MISSING, Json, Steps, walk
+from .witnesses import as_mutation, shrink
+
+_ODD_VALUES: list[Json] = [MISSING, None, [], {}, "", 0, -1, True, "x", 0.5, " ", [None], [{}], "é\n", 10**20]
+_Edit = tuple[Steps, Json]
+_SINGLE_EDITS = 1500
+_COMBINATIONS = 300
+_REPORTED = 5
+
+
+def _crash(rule: CompiledRule, document: Json) -> str | None:
+    try:
+        list(rule.violations(document))
+    except CheckError as error:
+        return str(error)
+    return None
+
+
+def _signature(error: str | None) -> str | None:
+    """The exception's class and line, without the values that differ from one input to the next."""
+    return error and error.partition(":")[0][: 11 if error.startswith("it ") else None] + "".join(
+        re.findall(r"\([^()]*:\d+\)$", error)
+    )
+
+
+def _edited(document: Json, edits: list[_Edit]) -> Json:
+    for steps, value in edits:
+        with contextlib.suppress(PathError):
+            document = write(document, steps, value)
+    return None if document is MISSING else document
+
+
+def find_crashes(suite: Suite, check: Check, rule: CompiledRule) -> Iterator[Finding]:
+    examples = [case for case in suite.good if case.is_for(check)][:50]
+    # The root itself is a place only for plain text: any other type is not near an object.
+    places = [[steps for steps, _ in islice(walk(case.document), 500) if steps] or [()] for case in examples]
+    found: dict[str | None, tuple[Case, Json]] = {}
+    singles = (
+        (case, steps, value) for value in _ODD_VALUES for case, own in _new_places(examples, places) for steps in own
+    )
+    for case, steps, value in islice(singles, _SINGLE_EDITS):
+        document = _edited(case.document, [(steps, value)])
+        found.setdefault(_signature(_crash(rule, document)), (case, document))
+    combined = _search(examples, places, lambda document: _signature(_crash(rule, document)) not in {None, *found})
+    if combined is not None:
+        found[_signature(_crash(rule, combined[1]))] = combined
+    for signature, (case, document) in islice(((key, each) for key, each in found.items() if key), _REPORTED):
+        error = _crash(rule, document)
+        smallest = shrink(document, (), lambda each: _crash(rule, each) == error, 300)  # noqa: B023
+        witness = as_mutation(case, document)
+        message = f"it crashes on {show(smallest, 120)} with {error or signature}. Make it fail such a document."
+        extra = {"document": smallest, "witness": witness and witness.as_json()}
+        yield Finding("crashes", message, check.place, check=check.id, extra=extra)
+
+
+def _new_places(examples: list[Case], places: list[list[Steps]]) -> Iterator[tuple[Case, list[Steps]]]:
+    seen: set[Steps] = set()
+    for case, own in zip(examples, places, strict=True):
+        yield case, [steps for steps in own if steps not in seen]
+        seen.update(own)
+
+
+def _search(examples: list[Case], places: list[list[Steps]], crashes: Any) -> tuple[Case, Json] | None:
+    """Hypothesis combines edits, and shrinks the combination."""
+    import random
+
+    from hypothesis import HealthCheck, Phase, Verbosity, find, settings
+    from hypothesis import strategies as st
+    from hypothesis.errors import HypothesisException
+
+    def near(at: int) -> Any:
+        edits = st.lists(st.tuples(st.sampled_from(places[at]), st.sampled_from(_ODD_VALUES)), min_size=1, max_size=4)
+        return edits.map(lambda chosen: (at, _edited(examples[at].document, chosen)))
+
+    bounded = settings(
+        max_examples=_COMBINATIONS,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=[Phase.generate, Phase.shrink],
+        verbosity=Verbosity.quiet,
+        suppress_health_check=list(HealthCheck),
+    )
+    try:
+        with _no_files():
+            strategy = st.one_of([near(at) for at in range(len(examples))])
+            at, document = find(strategy, lambda each: crashes(each[1]), settings=bounded, random=random.Random(0))
+    except HypothesisException:  # nothing found, or a check that crashes only sometimes
+        return None
+    return examples[at], document
+
+
+@contextlib.contextmanager
+def _no_files() -> Iterator[None]:
+    """Hypothesis writes .hypothesis/ even without a database."""
+    from hypothesis import configuration
+
+    previous = vars(configuration).get("__hypothesis_home_directory")
+    with tempfile.TemporaryDirectory() as scratch:
+        configuration.set_hypothesis_home_dir(scratch)
+        try:
+            yield
+        finally:
+            configuration.set_hypothesis_home_dir(previous)

@@ -1,0 +1,1 @@
+"""An independent review, bound to the content that the reviewer saw."""
