@@ -1,0 +1,1 @@
+"""The checks-of-checks command: one module for each subcommand."""

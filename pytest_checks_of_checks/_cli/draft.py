@@ -1,0 +1,147 @@
+"""Write a first suite from a JSON Schema, or from one of a pack's templates.
+
+Its small named checks together accept exactly what the schema accepts. A template's prose rules
+become judgment checks.
+
+  checks-of-checks draft --schema order.schema.json --good order.json -o order.checks.yaml
+  checks-of-checks draft --schema pack.json#template.check-suite -o suites.checks.yaml
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shlex
+from pathlib import Path
+from typing import NamedTuple
+
+from .._api import Refusal
+from .._documents.source import DocumentError, Place, Source, absolute, relative
+from .._documents.writing import write_document
+from .._loading.discovery import kind_by_name, stem_of
+from .._loading.example_files import match_files
+from .._loading.workspace import Workspace
+from .._paths import format_pointer, parse_pointer, read
+from .._rules.context import Context, Files
+from .._rules.importing import Importer
+from .._rules.schema import JsonSchema
+from .._text import count, did_you_mean, slug, unused_name
+from .._values import MISSING, Json, Steps
+from .console import FINE, Console, output_file, refuse_errors, refuse_overwrite, shown
+
+
+class _Subject(NamedTuple):
+    steps: Steps
+    ref: str | None = None
+    #: A template's prose rules; None for a plain schema.
+    rules: list[str] | None = None
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--schema",
+        required=True,
+        metavar="FILE",
+        help="A schema or a template; FILE#/pointer for one inside a file, PACK#SLUG for a pack's.",
+    )
+    parser.add_argument("-o", "--output", required=True, metavar="SUITE", help="The suite to write: .json or .yaml.")
+    parser.add_argument(
+        "--good",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="FILE",
+        help="Known-good files or globs to name in the suite.",
+    )
+    parser.add_argument(
+        "--ref", help="The suite's target_template_ref (default: the template's slug, else the suite's stem)."
+    )
+    parser.add_argument("--force", action="store_true", help="Replace the suite if it exists.")
+
+
+def run(arguments: argparse.Namespace, console: Console) -> int:
+    from .._pressure.drafting import Drafter
+
+    output = output_file(arguments.output)
+    name, _, fragment = (
+        (arguments.schema, "", "") if os.path.exists(arguments.schema) else arguments.schema.partition("#")
+    )
+    file = absolute(name)
+    context = Context(Files(), Importer(), output.parent)
+    try:
+        subject = _subject(context.read(file).value, fragment, name)
+    except DocumentError as error:
+        context.problems.unreadable(file, error)
+        refuse_errors(context.problems, name)
+    ref = arguments.ref or subject.ref or stem_of(output)
+    existing = [
+        each for each in Workspace([output.parent], Path.cwd()).suites_near(output) if each.place and each.ref == ref
+    ]
+    if existing and not (arguments.force and [each.path for each in existing] == [output]):
+        message = f"{shown(existing[0].path)} already has the ref {ref}, so nothing was written."
+        if output.exists():
+            raise Refusal(f"{message} Choose another name, or pass --force to replace it.")
+        console.say(f"{message} Extend that suite, or pass another --ref.", "yellow")
+        return FINE
+    refuse_overwrite(output, force=arguments.force)
+    spec = {"rule": "json_schema", "schema": f"{file.name}#{format_pointer(subject.steps).replace('%', '%25')}"}
+    rule = context.compile(spec, Place(Source(file)))
+    refuse_errors(context.problems, name)
+    checks = (
+        Drafter(rule.bundle, output.parent, inline_all=subject.rules is not None).checks()
+        if isinstance(rule, JsonSchema)
+        else []
+    )
+    taken = {check["id"] for check in checks}
+    for text in subject.rules or ():
+        identifier = unused_name("-".join(slug(text).split("-")[:5])[:50] or "rule", taken)
+        checks.append({"id": identifier, "why": "The template states this rule in prose.", "rubric_item": text})
+    if not checks:
+        raise Refusal(f"{name} constrains nothing, so there is no check to draft. Is it a JSON Schema?")
+    good = [_good_entry(pattern, output) for pattern in arguments.good]
+    write_document(output, {"target_template_ref": ref, "checks": checks, **({"known_good": good} if good else {})})
+    console.say(f"Wrote {count(len(checks), 'check')} to {shown(output)}.", "bold")
+    if kind_by_name(output) != "suite":
+        console.say("A run finds a suite by itself only when its name ends in .checks.yaml or .checks.json.", "yellow")
+    console.say(
+        "Next, to write the bad cases:"
+        if good
+        else "Next, add `known_good: [{file: YOUR-GOOD-FILE}]` to it. Then, to write the bad cases:"
+    )
+    suggested = output.with_name(f"{stem_of(output)}.suggested.examples{output.suffix}")
+    console.say(f"  checks-of-checks suggest {shlex.quote(shown(output))} -o {shlex.quote(shown(suggested))}")
+    return FINE
+
+
+def _good_entry(pattern: str, output: Path) -> Json:
+    if not match_files(Path.cwd(), pattern):
+        raise Refusal(f"no file matches {pattern}.")
+    return {"file": relative(absolute(pattern), output.parent)}
+
+
+def _subject(document: Json, fragment: str, name: str) -> _Subject:
+    nouns = read(document, ("nouns",))
+    templates = {
+        str(noun.get("slug")): ("nouns", index)
+        for index, noun in enumerate(nouns if isinstance(nouns, list) else ())
+        if read(noun, ("role",)) == "template"
+    }
+    steps: Steps | None = parse_pointer(fragment)
+    if (templates or fragment) and not fragment.startswith("/"):
+        only = next(iter(templates.values())) if len(templates) == 1 and not fragment else None
+        steps = templates.get(fragment) or templates.get(f"template.{fragment}") or only
+    if steps is None:
+        raise Refusal(f"name one of the templates in {name}, as {name}#SLUG. {did_you_mean(fragment, templates)}")
+    if read(document, steps) is MISSING:
+        raise Refusal(f"{name} has nothing at #{fragment}.")
+    for inner in ((*steps, "value"), steps):
+        template = read(document, inner)
+        if isinstance(read(template, ("schema",)), dict) and "$schema" not in template:
+            rules = template.get("rules") if isinstance(template.get("rules"), list) else []
+            own = read(document, (*inner[:-1], "slug"))
+            return _Subject(
+                (*inner, "schema"),
+                own if isinstance(own, str) else None,
+                [each for each in rules if isinstance(each, str) and each.strip()],
+            )
+    return _Subject(steps)

@@ -1,0 +1,217 @@
+"""Record one judge's answers for a suite's rubric items.
+
+It asks only for what is missing or stale, and keeps every answer as it comes. A judge sees the
+rubric item and the document, and never the label or the case's id.
+
+  checks-of-checks judge replies.checks.yaml --judge NAME                  at the terminal
+  checks-of-checks judge replies.checks.yaml --judge NAME --export s.csv   then --import s.csv
+  checks-of-checks judge replies.checks.yaml --judge NAME --model MODEL --base-url URL
+  checks-of-checks judge replies.checks.yaml --judge NAME --python judges.py:polite
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import queue
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from .._api import Refusal
+from .._documents.journal import add_records
+from .._documents.source import absolute
+from .._documents.writing import write_atomically
+from .._judgment import sheets
+from .._judgment.model import ModelJudge, ServerError
+from .._judgment.questions import Judge, NoAnswerError, Question, judgments_file, questions
+from .._model import Suite, same_name
+from .._problems import Problems
+from .._rules.base import CheckError
+from .._rules.importing import Importer
+from .._rules.user_code import as_boolean, plain_text, settle
+from .._text import count
+from .._values import deep_copy
+from .asking import ask_person
+from .console import FAILED, FINE, Console, complain, opened, progress_bar, refuse_errors, refuse_overwrite, shown
+
+Answerer = Callable[[Question], tuple[bool, str]]
+Reply = tuple[Question, tuple[bool, str] | BaseException]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("suite", metavar="SUITE")
+    parser.add_argument("--judge", required=True, metavar="NAME", help="Whose answers these are. Not an author.")
+    parser.add_argument("--again", action="store_true", help="Ask everything once more.")
+    who = parser.add_mutually_exclusive_group()
+    who.add_argument("--export", metavar="FILE.csv", help="Write the open questions as a sheet.")
+    who.add_argument("--import", dest="sheet", metavar="FILE.csv", help="Record the answers in a sheet.")
+    who.add_argument("--model", metavar="NAME", help="Ask a model on an OpenAI-compatible server.")
+    who.add_argument("--python", metavar="CALLABLE", help="Ask a function (rubric_item, document) -> bool.")
+    parser.add_argument("--force", action="store_true", help="Let --export replace its file.")
+    server = parser.add_argument_group("with --model")
+    server.add_argument("--base-url", metavar="URL", help="The server (default: $OPENAI_BASE_URL, else OpenAI's).")
+    server.add_argument(
+        "--api-key-env",
+        default="OPENAI_API_KEY",
+        metavar="NAME",
+        help="The variable that holds the key (default: %(default)s).",
+    )
+    server.add_argument("--concurrency", type=int, default=4, metavar="N", help="Requests at once (default: 4).")
+    server.add_argument("--timeout", type=float, default=60, metavar="SECONDS", help="For one request (default: 60).")
+    server.add_argument(
+        "--retries", type=int, default=3, metavar="N", help="After a 429, a 5xx or a time-out (default: 3)."
+    )
+
+
+def run(arguments: argparse.Namespace, console: Console) -> int:
+    if arguments.base_url and not arguments.model:
+        raise Refusal("--base-url needs --model.")
+    if arguments.concurrency < 1 or arguments.retries < 0 or not arguments.timeout > 0:
+        raise Refusal("--concurrency and --timeout must be above 0, and --retries 0 or more.")
+    with opened(arguments.suite) as evaluation:
+        suite = evaluation.suite
+    judge = Judge(arguments.judge.strip(), arguments.model or arguments.python)
+    _refuse_unfit(suite, judge)
+    if arguments.sheet:
+        return _import(absolute(arguments.sheet), suite, judge, console)
+    asked, file = questions(suite, judge, again=arguments.again), judgments_file(suite)
+    if arguments.export:
+        return _export(absolute(arguments.export), asked, console, force=arguments.force)
+    if not asked:
+        console.say(f"{judge.name} has answered everything. --again asks it all once more.")
+        return FINE
+    if arguments.model:
+        answered = _record(_concurrently(_model(arguments), asked, arguments.concurrency), len(asked), judge, file)
+    elif arguments.python:
+        answerer = _function(arguments.python, suite)
+        answered = _record((_reply(answerer, question) for question in asked), len(asked), judge, file)
+    else:
+        answered = ask_person(judge, asked, file, console)
+    console.say(f"Recorded {count(answered, 'answer')} in {shown(file)}.", "bold")
+    if answered < len(asked):
+        console.say(f"Still open: {len(asked) - answered}. Run the same command to go on.", "yellow")
+    return FAILED if judge.model and answered < len(asked) else FINE
+
+
+def _refuse_unfit(suite: Suite, judge: Judge) -> None:
+    if all(check.rule for check in suite.checks):
+        raise Refusal(f"{shown(suite.path)} has no judgment check, so there is nothing to ask.")
+    if not judge.name:
+        raise Refusal("--judge needs a name.")
+    if any(same_name(each.judge) == same_name(judge.name) and each.kind != judge.kind for each in suite.answers):
+        raise Refusal(f"{judge.name} has answered before, and not as a {judge.kind}. Choose another name.")
+    if suite.is_author(judge.name):
+        complain(f"{judge.name} is an author of the suite or its examples, so these answers can't make a panel.")
+
+
+def _export(path: Path, asked: Sequence[Question], console: Console, *, force: bool) -> int:
+    refuse_overwrite(path, force=force)
+    write_atomically(path, sheets.export_sheet(asked))
+    console.say(
+        f"Wrote {count(len(asked), 'question')} to {shown(path)}. Fill in `answer` with pass or fail, then --import it."
+    )
+    if long := sum(len(question.text) > sheets.CELL_LIMIT for question in asked):
+        console.say(
+            f"Too long for a spreadsheet's cell: {count(long, 'document')}. Judge those at the terminal.", "yellow"
+        )
+    return FINE
+
+
+def _import(path: Path, suite: Suite, judge: Judge, console: Console) -> int:
+    problems, asked, known = Problems(), questions(suite, judge, again=True), judge.answers(suite)
+    answers = sheets.import_sheet(path, asked, problems)
+    refuse_errors(problems, shown(path), ", so nothing was recorded")
+    if not answers:
+        raise Refusal(f"{shown(path)} has no answers. Fill in its `answer` column with pass or fail.")
+    new = [
+        judge.record(each, passes, reason)
+        for each, passes, reason in answers
+        if known.get((each.check.id, each.digest)) != (passes, reason)
+    ]
+    if new:
+        add_records(judgments_file(suite), new)
+    console.say(f"Recorded {count(len(new), 'new answer')} in {shown(judgments_file(suite))}.", "bold")
+    answered = {*known, *((each.check.id, each.digest) for each, _, _ in answers)}
+    if still_open := sum((each.check.id, each.digest) not in answered for each in asked):
+        console.say(f"Still open: {still_open}.", "yellow")
+    return FINE
+
+
+def _model(arguments: argparse.Namespace) -> Answerer:
+    key, url = os.environ.get(arguments.api_key_env), arguments.base_url or os.environ.get("OPENAI_BASE_URL")
+    if not key and not url:
+        raise Refusal(f"set {arguments.api_key_env} to the key, or name a server with --base-url.")
+    if url and not url.startswith(("http://", "https://")):
+        raise Refusal(f"the server's URL must start with http:// or https://, and {url} doesn't.")
+    try:
+        return ModelJudge(arguments.model, url, key, arguments.timeout, arguments.retries)
+    except ImportError:
+        raise Refusal("--model needs the extra `judge` (pip install openai).") from None
+
+
+def _function(reference: str, suite: Suite) -> Answerer:
+    file = reference.rpartition(":")[0]
+    folders = [Path.cwd(), suite.path.parent] if os.path.isfile(file) else [suite.path.parent, Path.cwd()]
+    try:
+        function = Importer().attribute(reference, [*folders, suite.project])
+    except CheckError as error:
+        raise Refusal(f"{reference} can't be imported: {error}") from None
+
+    def answer(question: Question) -> tuple[bool, str]:
+        try:
+            result = function.run(
+                lambda: settle(function.value(question.check.rubric_item, deep_copy(question.document)))
+            )
+        except CheckError as error:
+            raise NoAnswerError(str(error)) from None
+        passes = as_boolean(result)
+        if passes is None:
+            raise NoAnswerError(f"it returned {plain_text(repr(result))[:60]}, not True or False")
+        return passes, ""
+
+    return answer
+
+
+def _reply(answerer: Answerer, question: Question) -> Reply:
+    try:
+        return question, answerer(question)
+    except Exception as error:
+        return question, error
+
+
+def _concurrently(answerer: Answerer, asked: Sequence[Question], workers: int) -> Iterator[Reply]:
+    """Daemon threads, not a pool: Ctrl-C must not wait for a request that hangs."""
+    pending = list(reversed(asked))
+    replies: queue.SimpleQueue[Reply] = queue.SimpleQueue()
+
+    def work() -> None:
+        while pending:
+            try:
+                question = pending.pop()
+            except IndexError:
+                return
+            replies.put(_reply(answerer, question))
+
+    for _ in range(min(workers, len(asked))):
+        threading.Thread(target=work, daemon=True).start()
+    try:
+        for _ in asked:
+            yield replies.get()
+    finally:
+        pending.clear()
+
+
+def _record(replies: Iterator[Reply], total: int, judge: Judge, file: Path) -> int:
+    answered = 0
+    with progress_bar(replies, total=total, unit="answer") as bar:
+        for question, reply in bar:
+            if isinstance(reply, ServerError):
+                raise Refusal(str(reply))
+            if isinstance(reply, BaseException):
+                bar.clear()
+                complain(f"no answer for {question.check.id} on {question.case}: {reply}")
+            else:
+                add_records(file, [judge.record(question, *reply)])
+                answered += 1
+    return answered

@@ -1,0 +1,103 @@
+"""Record an independent review of a suite, or print the packet for one.
+
+A review holds for exactly the content that was read. Without a signature, a reviewer's name is
+only a claim.
+
+  checks-of-checks review cards.checks.yaml --packet > packet.json
+  checks-of-checks review cards.checks.yaml --reviewer NAME --from verdict.json
+  checks-of-checks review cards.checks.yaml --reviewer NAME --verdict accept --finding "Read it all."
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+
+from .._api import Refusal
+from .._documents.journal import add_records
+from .._documents.reading import read_source
+from .._documents.source import DocumentError, Place, absolute
+from .._model import Suite, beside
+from .._problems import Problems
+from .._reports.phrases import review_status, tally
+from .._review.packet import packet
+from .._review.records import check_verdict, dependence, make_record, skeleton
+from .._review.section import review_section
+from .._review.signatures import SignatureError
+from .._values import Json
+from .console import FINE, Console, opened, refuse_errors, shown
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("suite", metavar="SUITE")
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("--packet", action="store_true", help="Print, as JSON, all that a fresh reader needs.")
+    what.add_argument("--verdict", choices=("accept", "reject", "request-regeneration"), help="The reviewer's verdict.")
+    what.add_argument(
+        "--from",
+        dest="file",
+        metavar="VERDICT.json",
+        help="Take the verdict from a file: the packet's `verdict`, filled in.",
+    )
+    parser.add_argument("--reviewer", metavar="NAME", help="Someone who wrote neither the checks nor the examples.")
+    parser.add_argument(
+        "--finding",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="TEXT",
+        help="What the reviewer found; --verdict needs at least one.",
+    )
+    parser.add_argument("--sign-key", metavar="KEY", help="An SSH key to sign the record with.")
+
+
+def run(arguments: argparse.Namespace, console: Console) -> int:
+    reviewer = (arguments.reviewer or "").strip()
+    if not arguments.packet and not reviewer:
+        raise Refusal("a review needs --reviewer NAME.")
+    if bool(arguments.verdict) != bool(arguments.finding):
+        raise Refusal("--verdict and --finding TEXT go together.")
+    with opened(arguments.suite) as evaluation:
+        suite, signers = evaluation.suite, evaluation.options.allowed_signers
+        if arguments.packet:
+            print(json.dumps(packet(evaluation), indent=2), file=console.stream, flush=True)
+            return FINE
+        if reason := dependence(suite, reviewer):
+            raise Refusal(f"{reason}.")
+        verdict = _verdict(arguments, suite)
+        report = evaluation.report()
+    key = absolute(os.path.expanduser(arguments.sign_key)) if arguments.sign_key else None
+    try:
+        record = make_record(
+            suite, reviewer, verdict, {name: each["verdict"] for name, each in report["checks"].items()}, key
+        )
+    except SignatureError as error:
+        raise Refusal(f"{error}.") from None
+    file = beside(suite.path, suite.stem, "reviews")
+    add_records(file, [record])
+    console.say(f"Recorded {reviewer}'s {verdict['verdict']} in {shown(file)}.", "bold")
+    console.say(f"The recomputed validation: {tally({**report, 'status': 'complete'})}.")
+    section = review_section(suite, signers)
+    console.say(f"review: {review_status(section)}", "green" if section["accepted"] else "yellow")
+    for note in section["notes"]:
+        console.say(f"  {note}")
+    return FINE
+
+
+def _verdict(arguments: argparse.Namespace, suite: Suite) -> Json:
+    problems = Problems()
+    if arguments.file:
+        path = absolute(arguments.file)
+        try:
+            place = Place(read_source(path))
+            verdict = place.source.value
+        except DocumentError as error:
+            problems.unreadable(path, error)
+            refuse_errors(problems, shown(path), ", so nothing was recorded")
+    else:
+        place = Place.of_file(suite.path)
+        verdict = {**skeleton(suite), "verdict": arguments.verdict, "findings": arguments.finding}
+    check_verdict(suite, verdict, place, problems)
+    refuse_errors(problems, arguments.file or "the verdict", ", so nothing was recorded")
+    return verdict

@@ -1,0 +1,63 @@
+"""Report files: checked before a run, and written whole after it."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from .._documents.writing import json_text, write_atomically
+from .._loading.discovery import kind_by_name
+from .._values import Json
+
+
+class ReportPathError(ValueError):
+    pass
+
+
+def wants_evidence(paths: Sequence[Path]) -> bool:
+    return any(path.suffix.lower() == ".html" for path in paths)
+
+
+def check_paths(paths: Sequence[Path], inputs: Sequence[Path]) -> None:
+    """`inputs` are the paths that the run was given."""
+    for path in paths:
+        problem = None
+        if path.suffix.lower() not in (".json", ".html", ".md"):
+            problem = "its extension must be .json, .html or .md"
+        elif kind_by_name(path) or path in inputs:
+            problem = "that is the name of a suite or an example set"
+        elif os.path.exists(path) and not (os.path.isfile(path) and os.access(path, os.W_OK)):
+            problem = "it is a folder, or not a file that may be written"
+        else:
+            try:
+                path.resolve().parent.mkdir(parents=True, exist_ok=True)
+                tempfile.TemporaryFile(dir=path.resolve().parent).close()
+                path.exists()  # raises for a name that is too long
+            except (OSError, RuntimeError) as error:
+                problem = f"its folder can't be written to ({getattr(error, 'strerror', error)})"
+        if problem:
+            raise ReportPathError(f"can't write the report {path}: {problem}.")
+
+
+def remove_old(paths: Sequence[Path]) -> None:
+    """A run that is killed must not leave the last run's report to be taken for its own."""
+    for path in paths:
+        path.resolve().unlink(missing_ok=True)
+
+
+def write_report(report: Json, path: Path) -> None:
+    suffix = path.suffix.lower()
+    if suffix == ".html":
+        from .html import render_html
+
+        text = render_html(report)
+    elif suffix == ".md":
+        from .markdown import render_markdown
+
+        text = render_markdown(report)
+    else:
+        suites = [{key: value for key, value in suite.items() if key != "evidence"} for suite in report["suites"]]
+        text = json_text({**report, "suites": suites})
+    write_atomically(path, text.encode())
