@@ -132,7 +132,8 @@ def unpinned(schema, validator, documents):
         silent = re.search("/(if|not|contains|oneOf|unevaluated\\w+)(/|$)", where)
         candidates = sorted((owner not in places, at) for at, (_, places) in enumerate(invalid))
         value = container.pop(key)
-        if not any(validator.is_valid(invalid[at][0]) for elsewhere, at in candidates if silent or not elsewhere):
+        weakened = validator.evolve(schema=schema)  # a validator reads its root's keywords only once
+        if not any(weakened.is_valid(invalid[at][0]) for elsewhere, at in candidates if silent or not elsewhere):
             yield where
         container.insert(key, value) if isinstance(container, list) else container.update({key: value})
 

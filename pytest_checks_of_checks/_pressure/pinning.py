@@ -29,7 +29,8 @@ def pressed_checks(evaluation: Evaluation) -> list[Check]:
     return [check for check in checks if check.rule and evaluation.result(check)["verdict"] != "reject"]
 
 
-def pin_twins(evaluation: Evaluation, progress: Progress = iter) -> Iterator[Pinning]:
+def pin_twins(evaluation: Evaluation, progress: Progress = iter, *, thorough: bool = False) -> Iterator[Pinning]:
+    """Under `oneOf`, a twin may be told by a good example that it fails. `thorough` seeks its witness too."""
     suite = evaluation.suite
     twins = [
         (check, twin)
@@ -54,4 +55,5 @@ def pin_twins(evaluation: Evaluation, progress: Progress = iter) -> Iterator[Pin
         if told in failed:  # suggested mutations come in their twins' order, so the next is likely near
             position = failed.index(told)
             failed[:] = failed[position:] + failed[:position]
-        yield Pinning(check, twin, told is not None, search.find(weakened, twin.aim) if told is None else None)
+        is_wanted = told is None or (thorough and row.cells[told] == PASS)
+        yield Pinning(check, twin, told is not None, search.find(weakened, twin.aim) if is_wanted else None)

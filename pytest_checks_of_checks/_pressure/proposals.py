@@ -70,14 +70,19 @@ class Proposer:
         return self._solvers[id(aim.bundle)]
 
     def _against_clause(self, aim: Against, documents: Sequence[Json]) -> Iterator[Proposal]:
-        """On each route, from the examples that are furthest along it, and last from nothing."""
+        """On each route, from the examples that are furthest along it, and from nothing."""
         solver = self._solver(aim)
         values = [read(document, aim.path) for document in documents]
         for route in solver.routes(aim.clause) if aim.clause else ():
             nearest = sorted(range(len(values)), key=lambda at: -progress_along(route, values[at]))
-            for at, start in [*((at, values[at]) for at in nearest[:2]), (nearest[0], MISSING)]:
+            starts = [(nearest[0], values[nearest[0]]), (nearest[0], MISSING), *((at, values[at]) for at in nearest[1:2])]
+            found = False
+            for attempt, (at, start) in enumerate(starts):
+                if attempt == 2 and not found:
+                    break  # another example may give a smaller witness, but seldom the only one
                 value = solver.breaking(aim.clause, route, start) if aim.clause else MISSING
                 if value is not MISSING:
+                    found = True
                     yield from ((at, each) for each in _put(documents[at], aim.path, [value]))
 
     def near(self, aim: Aim, document: Json) -> Iterator[Json]:

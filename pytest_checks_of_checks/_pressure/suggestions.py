@@ -41,7 +41,7 @@ def suggest(evaluation: Evaluation, progress: Progress = iter) -> Suggestions:
             mutation["why"] += f" {why}"
             mutation["targets"] = list(dict.fromkeys([*mutation["targets"], check.id]))
 
-    for pinning in pin_twins(evaluation, progress):
+    for pinning in pin_twins(evaluation, progress, thorough=True):
         if not pinning.pinned and _is_waived(pinning, evaluation):
             continue
         found.twins += 1

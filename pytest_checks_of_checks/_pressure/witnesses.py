@@ -10,7 +10,7 @@ from .. import _limits
 from .._model import Case, Check, Suite
 from .._operators import AppendText, Clear, Delete, NotApplicableError, Set, cleared, mutate
 from .._paths import difference, format_path, parse_path, read, write
-from .._rules.aims import Aim
+from .._rules.aims import Against, Aim
 from .._rules.base import CompiledRule
 from .._values import MISSING, Json, Steps, depth_of, equal, members, size_of
 from .proposals import Proposal, Proposer, answer
@@ -109,5 +109,7 @@ class WitnessSearch:
         documents = [case.document for case in self._examples]
         if aim is not None:
             yield from islice(self._proposer.across(aim, documents), self._tries * 2 // 3)
-        for at in [] if has_one() else dict.fromkeys([len(documents) - 1, *range(len(documents))]):
+        if has_one() or isinstance(aim, Against):  # guessing adds nothing to a schema's own search
+            return
+        for at in dict.fromkeys([len(documents) - 1, *range(len(documents))]):
             yield from ((at, each) for each in self._proposer.for_rule(self._rule, documents[at]))

@@ -17,7 +17,7 @@ from .._documents.source import DocumentError, Place, Source, absolute
 from .._paths import format_pointer, parse_pointer, read, write
 from .._text import show
 from .._values import MISSING, Json, Steps, deep_copy
-from .schema_keywords import DRAFT_URIS, LATEST, REFERENCES, draft_of, in_effect, subschemas
+from .schema_keywords import ANNOTATIONS, DRAFT_URIS, LATEST, REFERENCES, draft_of, in_effect, subschemas
 
 if TYPE_CHECKING:
     from .context import Context
@@ -123,6 +123,9 @@ class Bundle:
         for name in (anchor, schema.get("$anchor"), schema.get("$dynamicAnchor")):
             if name and isinstance(name, str):
                 document.anchors[resource, name] = location.steps
+        for key in ANNOTATIONS:  # a slip in one of these shouldn't make a working schema invalid
+            if not isinstance(schema.get(key), dict):
+                schema.pop(key, None)
         if isinstance(schema.get("$ref"), str):
             del schema["$ref"]  # put back, as an address, if validation can reach it
         for steps, child in subschemas(schema, definitions=True):

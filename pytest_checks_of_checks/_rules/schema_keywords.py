@@ -17,7 +17,7 @@ DRAFT_URIS = {
 }
 REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 DEFINITIONS = ("definitions", "$defs")
-ANNOTATIONS = ("title", "description", "markdownDescription", "default", "examples", "$comment")
+ANNOTATIONS = ("title", "description", "examples", "deprecated", "readOnly", "writeOnly", "$comment")
 
 _MAPS = {"properties", "patternProperties", "dependencies", "dependentSchemas"}
 _ONE_OR_LIST = {

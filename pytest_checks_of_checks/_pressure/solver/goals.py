@@ -12,7 +12,7 @@ from ..._rules.schema_clauses import Clause, polar_edges
 from ..._values import MISSING, Json, Steps
 from . import choices
 from .choices import all_of, none_of
-from .nodes import Graph, Node, is_in_place, meets, of_type
+from .nodes import Graph, Node, forget_answers, is_in_place, meets, of_type
 from .search import Search
 
 Route = tuple[tuple[Location, Steps, Location], ...]
@@ -26,6 +26,10 @@ class Solver:
         self._original = Graph(bundle, formats=formats)
         self._twin = Graph(bundle, formats=formats)  # edited in place, for one clause at a time
         self._routes = _shortest_routes(bundle)
+        self._parents: dict[Location, set[Location]] = {}
+        for location in bundle.reachable:
+            for _, target in bundle.edges(location):
+                self._parents.setdefault(target, set()).add(location)
 
     def turned(self, value: Json) -> Json:
         """A value near this one that the schema gives the other answer for, or MISSING."""
@@ -53,11 +57,20 @@ class Solver:
         whole = dict(node)
         node.clear()
         node.update(self._twin.normalise(location, clause.lost_from(self._bundle.keywords(location))))
+        self._forget_above(location)
         try:
             yield
         finally:
             node.clear()
             node.update(whole)
+            self._forget_above(location)
+
+    def _forget_above(self, location: Location) -> None:
+        reached, pending = {location}, [location]
+        for here in pending:
+            forget_answers(self._twin.nodes[here])
+            pending += self._parents.get(here, set()) - reached
+            reached |= self._parents.get(here, set())
 
     def _broken(self, clause: Clause) -> Node:
         if not clause.steps:

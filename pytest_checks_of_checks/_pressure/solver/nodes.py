@@ -20,6 +20,7 @@ Node: TypeAlias = dict[str, Any]
 
 TYPES = ("string", "integer", "boolean", "null", "fraction", "array", "object")
 NOTHING: Node = {"type": frozenset()}
+_REMEMBERED = 2000
 _COPIED = (*LOWER_BOUNDS, *UPPER_BOUNDS, "multipleOf", "pattern", "uniqueItems", "required")
 _TYPE_NAMES = {str: "string", int: "integer", bool: "boolean", type(None): "null", list: "array", dict: "object"}
 
@@ -127,6 +128,25 @@ def nodes_for_index(node: Node, index: int) -> list[Node]:
 
 
 def meets(node: Node, value: Json) -> bool:
+    """A node remembers its answers for lists and objects, since most of a document is the same each time."""
+    if not isinstance(value, (dict, list)) or not value or not node or node is NOTHING:
+        return _meets(node, value)
+    answers = node.setdefault("answers", {})
+    if id(value) not in answers:
+        if len(answers) > _REMEMBERED:
+            answers.clear()
+        answers[id(value)] = _meets(node, value), value  # holding the value keeps its id from being reused
+    return bool(answers[id(value)][0])
+
+
+def forget_answers(node: Node) -> None:
+    node.pop("answers", None)
+    for each in node.get("allOf", ()):
+        if "hints" not in each:  # made by `normalise`, and not a node of the graph in its own right
+            each.pop("answers", None)
+
+
+def _meets(node: Node, value: Json) -> bool:
     return (
         meets_itself(node, value)
         and all(meets(each, value) for each in node.get("allOf", ()))

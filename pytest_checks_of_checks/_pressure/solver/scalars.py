@@ -54,7 +54,13 @@ def strings(nodes: list[Node], base: Json) -> Iterator[str]:
     for text in seeds[:4]:
         yield from (text.upper(), text[:-1], text[1:], text.rjust(least, "a"))
         yield from (text + tail for pattern in patterns for tail in samples(pattern)[:2])
-    yield from (f"{text}{number}".ljust(least, "x") for number in range(2, 300) for text in (seeds[0], "x"))
+    yield from (f"{text}{number}".ljust(least, "x") for number in range(2, _spares(nodes)) for text in (seeds[0], "x"))
+
+
+def _spares(nodes: list[Node]) -> int:
+    """Enough further candidates to get past the values that must be avoided."""
+    avoided = (node["unlike"]["enum"].values for node in nodes if "enum" in node.get("unlike", ()))
+    return 6 + 2 * sum(map(len, avoided))
 
 
 def numbers(nodes: list[Node], base: Json) -> Iterator[int | float]:
@@ -73,7 +79,7 @@ def numbers(nodes: list[Node], base: Json) -> Iterator[int | float]:
         Fraction(1, 10**7),
     ]:
         found[-1:-1] = [(centre // step + offset) * step for centre in centres for offset in (0, 1, -1, 2, -2)]
-    found += [centres[0] // 1 + offset * (steps[0] if steps else Fraction(1)) for offset in range(3, 300)]
+    found += [centres[0] // 1 + offset * (steps[0] if steps else Fraction(1)) for offset in range(3, _spares(nodes))]
     for number in found:
         if number.denominator == 1:
             yield int(number)

@@ -17,6 +17,7 @@ from .nodes import TYPES, Node, meets, meets_choice, meets_itself, nodes_for_ind
 
 _Choice = tuple[Node, str]
 _DEEPEST = 40
+_NUMERIC = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "unlike")
 _HINTED_BY = {
     "object": ("properties", "required", "additionalProperties", "patternProperties"),
     "array": ("items", "prefixItems", "contains"),
@@ -88,6 +89,8 @@ class Search:
                 yield from islice(fitting(self._arrays(nodes, base if isinstance(base, list) else [])), 1)
             elif name == "string":
                 yield from islice(fitting(scalars.strings(nodes, base)), 3)
+            elif name in ("integer", "fraction") and not any(key in node for node in nodes for key in _NUMERIC):
+                yield from islice(fitting([1, 2] if name == "integer" else [0.5]), 2)
             elif name in ("integer", "fraction"):
                 yield from islice(fitting(n for n in scalars.numbers(nodes, base) if type_of(n) == name), 2)
             else:
