@@ -41,15 +41,16 @@ def _signature(error: str | None) -> str | None:
 
 def _edited(document: Json, edits: list[_Edit]) -> Json:
     for steps, value in edits:
-        with contextlib.suppress(PathError):
-            document = write(document, steps, value)
-    return None if document is MISSING else document
+        # A whole document of another type is not near a good one.
+        if steps or type(value) is type(document):
+            with contextlib.suppress(PathError):
+                document = write(document, steps, value)
+    return document
 
 
 def find_crashes(suite: Suite, check: Check, rule: CompiledRule) -> Iterator[Finding]:
     examples = [case for case in suite.good if case.is_for(check)][:50]
-    # The root itself is a place only for plain text: any other type is not near an object.
-    places = [[steps for steps, _ in islice(walk(case.document), 500) if steps] or [()] for case in examples]
+    places = [[steps for steps, _ in islice(walk(case.document), 500)] for case in examples]
     found: dict[str | None, tuple[Case, Json]] = {}
     singles = (
         (case, steps, value) for value in _ODD_VALUES for case, own in _new_places(examples, places) for steps in own

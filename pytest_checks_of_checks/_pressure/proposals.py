@@ -75,7 +75,11 @@ class Proposer:
         values = [read(document, aim.path) for document in documents]
         for route in solver.routes(aim.clause) if aim.clause else ():
             nearest = sorted(range(len(values)), key=lambda at: -progress_along(route, values[at]))
-            starts = [(nearest[0], values[nearest[0]]), (nearest[0], MISSING), *((at, values[at]) for at in nearest[1:2])]
+            starts = [
+                (nearest[0], values[nearest[0]]),
+                (nearest[0], MISSING),
+                *((at, values[at]) for at in nearest[1:2]),
+            ]
             found = False
             for attempt, (at, start) in enumerate(starts):
                 if attempt == 2 and not found:

@@ -48,7 +48,7 @@ def unpinned_finding(pinning: Pinning) -> Finding:
     twin, witness = pinning.twin, pinning.witness
     return Finding(
         "unpinned-clause",
-        f"no case needs {twin.clause}.",
+        f"no case pins {twin.clause}.",
         twin.place,
         check=pinning.check.id,
         path=format_path(twin.path),

@@ -50,7 +50,7 @@ class Present(CompiledRule):
     def clause_twins(self, weaker: bool) -> Iterator[Twin]:
         if weaker:
             aim = Values(self.path, _EMPTY)
-            yield self.twin("empty", "that the value is not empty", None, self.but(allows_empty=True), aim)
+            yield self.twin("empty", "the ban on an empty value", None, self.but(allows_empty=True), aim)
 
     def aims(self) -> Iterator[Aim]:
         yield Values(self.path, (MISSING, "", "x"))

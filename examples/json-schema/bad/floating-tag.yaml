@@ -1,0 +1,3 @@
+service: checkout
+image: shop/checkout:latest
+replicas: 3

@@ -1,0 +1,4 @@
+service: checkout
+image: shop/checkout:2.4.1
+replicas: 3
+ports: [8080, 9090]
