@@ -1,0 +1,115 @@
+import json
+import tempfile
+from pathlib import Path
+
+import jsonschema
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import CORPUS, assert_valid, compiled, documents, keys, needs_corpus, rule, scalars
+
+from pytest_checks_of_checks import load_suite
+from pytest_checks_of_checks._documents.reading import read_source
+from pytest_checks_of_checks._pressure.drafting import Drafter
+from pytest_checks_of_checks._rules.schema_keywords import DRAFT_URIS
+
+
+@needs_corpus
+@pytest.mark.parametrize("schema", sorted(CORPUS.glob("schemastore/*/schema.json")), ids=lambda file: file.parent.name)
+def test_a_drafted_suite_agrees_with_the_maintainers_and_ends_green(project, schema):
+    good = sorted(schema.parent.glob("good/*"))
+    assert project.command("draft", "--schema", schema, "--good", good[0], "-o", "s.checks.yaml").code == 0
+    loaded = load_suite("s.checks.yaml")
+    for file in [*good, *schema.parent.glob("bad/*")]:
+        assert bool(loaded.violations(read_source(file).value)) == (file not in good), file
+    assert project.command("suggest", "s.checks.yaml", "-o", "s.examples.yaml").code == 0
+    ran = project.command("validate")
+    assert ran.code == 0, ran.out
+    assert "only-generated-evidence" in ran.out
+
+
+def schemas(inner):
+    some = st.lists(inner, min_size=1, max_size=2)
+    keywords = {
+        **dict.fromkeys(
+            ["not", "if", "then", "else", "items", "contains", "additionalProperties", "unevaluatedProperties"], inner
+        ),
+        **dict.fromkeys(["allOf", "anyOf", "oneOf", "prefixItems"], some),
+        **dict.fromkeys(["properties", "dependentSchemas"], st.dictionaries(keys, inner, max_size=2)),
+        **dict.fromkeys(["minimum", "maxLength", "minItems", "maxProperties", "minContains"], st.integers(0, 2)),
+        "patternProperties": st.dictionaries(st.sampled_from(["^a", "b"]), inner, max_size=1),
+        "type": st.sampled_from(["object", "array", "string", "integer"]),
+        "required": st.lists(keys, unique=True, max_size=2),
+        "const": scalars,
+        "$ref": st.just("#/$defs/shared"),
+    }
+    return st.lists(st.sampled_from(sorted(keywords)), max_size=4).flatmap(
+        lambda names: st.fixed_dictionaries({name: keywords[name] for name in names})
+    )
+
+
+@settings(max_examples=120)
+@given(
+    schemas(st.booleans() | schemas(st.booleans())),
+    st.sampled_from([7, 2020]),
+    st.lists(documents | st.dictionaries(keys, scalars), min_size=12, max_size=12),
+)
+def test_the_checks_accept_exactly_what_the_schema_accepts(schema, draft, samples):
+    schema = {"$schema": DRAFT_URIS[draft], "$defs": {"shared": {"required": ["a"], "maxItems": 1}}, **schema}
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "my schema.json").write_text(json.dumps(schema))
+        bundle = compiled(rule("json_schema", schema="my schema.json"), folder).bundle
+        rules = [compiled(each["rule"], folder) for each in Drafter(bundle, folder, inline_all=False).checks()]
+    reference = jsonschema.validators.validator_for(schema)(schema)
+    assert [not any(each.fails(sample) for each in rules) for sample in samples] == list(
+        map(reference.is_valid, samples)
+    )
+
+
+PACK = {
+    "nouns": [
+        {
+            "slug": f"template.{name}",
+            "role": "template",
+            "value": {"schema": {"required": ["a"]}, "rules": ["It is kind."]},
+        }
+        for name in "ab"
+    ]
+}
+
+
+def test_a_templates_prose_becomes_judgment_checks_and_its_ref_is_drafted_once(project):
+    project.write("pack.json", PACK)
+    assert "template.a, template.b" in project.command("draft", "--schema=pack.json", "-o", "s.checks.json").text
+    assert project.command("draft", "--schema=pack.json#template.b", "-o", "s.checks.json").code == 0
+    drafted = project.read("s.checks.json")
+    assert_valid(drafted, "suite")
+    assert (drafted["target_template_ref"], [each.get("rubric_item") for each in drafted["checks"]]) == (
+        "template.b",
+        [None, "It is kind."],
+    )
+    assert (
+        "already has the ref template.b" in project.command("draft", "--schema=pack.json#b", "-o", "t.checks.json").text
+    )
+    assert project.command("draft", "--schema=pack.json#a", "-o", "s.checks.json").code == 2
+    assert (project.read("s.checks.json"), (project.path / "t.checks.json").exists()) == (drafted, False)
+
+
+@needs_corpus
+@pytest.mark.parametrize("slug", ["check-suite", "example-set", "check-validation"])
+def test_the_packs_templates(project, slug):
+    assert (
+        project.command(
+            "draft", f"--schema={CORPUS.parent}/formats/checks-of-checks.pack.json#{slug}", "-o", "s.checks.json"
+        ).code
+        == 0
+    )
+    assert sum("rubric_item" in each for each in project.read("s.checks.json")["checks"]) == 2
+
+
+def test_a_file_that_is_no_schema_is_refused(project):
+    assert (
+        "constrains nothing"
+        in project.command("draft", "--schema", project.write("x.json", {"name": 1}), "-o", "s.checks.json").err
+    )

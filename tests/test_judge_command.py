@@ -1,0 +1,128 @@
+import csv
+import io
+import os
+import pty
+import select
+import subprocess
+import time
+
+import pytest
+from judging import DOCUMENTS, RIGHT, recorded, rubric_suite
+from support import COMMAND, assert_valid, wait_until
+
+JUDGE = ("judge", "s.checks.json", "--judge")
+
+
+@pytest.fixture(autouse=True)
+def _suite(project):
+    project.write("s.checks.json", rubric_suite())
+
+
+def test_a_python_judge_is_asked_only_what_is_missing_or_stale(project):
+    project.write("j.py", "def f(rubric, document):\n print('asked'); return 'rude' not in str(document)")
+    asked = lambda *more: project.command(*JUDGE, "j", "--python=j.py:f", *more).err.count("asked")  # noqa: E731
+    assert [asked(), asked(), asked("--again")] == [4, 0, 4]
+    assert recorded(project) == RIGHT
+    line = project.lines("s.judgments.jsonl")[0]
+    assert_valid(line, "judgment")
+    assert (line["kind"], line["model"]) == ("model", "j.py:f")
+    project.write("s.checks.json", rubric_suite({**DOCUMENTS, "case-g1": "Changed"}))
+    assert asked() == 1
+
+
+@pytest.mark.parametrize("result", ["'pass'", "None", "1 / 0", "exit(0)"])
+def test_a_python_judge_that_gives_no_boolean_records_nothing(project, result):
+    project.write("j.py", f"from sys import exit\ndef f(rubric, document): return {result}")
+    assert (project.command(*JUDGE, "j", "--python=j.py:f").code, recorded(project)) == (1, {})
+
+
+def test_a_person_at_a_terminal_can_undo_stop_and_resume(project):
+    def sitting(keys):
+        ours, theirs = pty.openpty()
+        screen = b""
+        with subprocess.Popen([*COMMAND, *JUDGE, "reader"], stdin=theirs, stdout=theirs, stderr=theirs) as process:
+            for prompts, key in enumerate(keys, 1):
+                while screen.count(b"[u]ndo") < prompts:
+                    assert select.select([ours], [], [], 30)[0], screen
+                    screen += os.read(ours, 4096)
+                os.write(ours, key.encode())
+        os.close(ours)
+        os.close(theirs)
+        assert process.returncode == 0
+        return screen.decode()
+
+    screen = sitting("pfuq")
+    assert "2 of 4" in screen
+    assert "case-" not in screen
+    assert list(recorded(project).values()) == ["pass"]
+    assert "1 of 3" in sitting("fffuf ")
+    assert len(project.lines("s.judgments.jsonl")) == 4
+
+
+def test_piped_words_are_one_answer_each(project, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("fail\nperhaps\npass\n"))
+    project.command(*JUDGE, "reader")
+    assert list(recorded(project).values()) == ["fail", "pass"]
+
+
+def filled_sheet(project):
+    project.command(*JUDGE, "reader", "--export=sheet.csv")
+    with open("sheet.csv", encoding="utf-8-sig", newline="") as file:
+        return [{**row, "answer": " No" if "rude" in row["document"] else "TRUE"} for row in csv.DictReader(file)]
+
+
+def save(project, rows, delimiter=",", encoding="utf-8"):
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]), delimiter=delimiter)
+    writer.writeheader()
+    writer.writerows(rows)
+    project.write("sheet.csv", text.getvalue().encode(encoding))
+    return project.command(*JUDGE, "reader", "--import=sheet.csv")
+
+
+def test_a_sheet_is_blind_and_holds_no_formula(project):
+    rows = filled_sheet(project)
+    assert list(rows[0]) == ["check", "key", "rubric_item", "document", "answer", "reason"]
+    assert "'=cmd|rude" in [row["document"] for row in rows]
+    assert "case-" not in str(rows)
+    assert project.command(*JUDGE, "reader", "--export=sheet.csv").code == 2
+
+
+@pytest.mark.parametrize(("delimiter", "encoding"), [(";", "utf-8-sig"), ("\t", "utf-16"), (",", "cp1252")])
+@pytest.mark.parametrize("lost", [{}, {"key": ""}])
+def test_a_sheet_survives_a_spreadsheet(project, delimiter, encoding, lost):
+    rows = [{**row, **lost} for row in reversed(filled_sheet(project))]
+    assert save(project, rows, delimiter, encoding).code == 0
+    assert (recorded(project), project.result()["verdict"]) == (RIGHT, "trusted")
+    assert "Recorded 0 new answers" in save(project, rows).out
+
+
+def test_a_sheet_with_an_error_records_nothing(project):
+    rows = filled_sheet(project)
+    assert '"maybe" is no answer' in save(project, [*rows[1:], {**rows[0], "answer": "maybe"}]).err
+    project.write("s.checks.json", rubric_suite(rubric_item="Something else."))
+    assert "matches no current question" in save(project, rows).err
+    assert recorded(project) == {}
+
+
+def test_judges_at_once_and_killed_lose_no_line(project):
+    project.write("s.checks.json", rubric_suite({f"case-g{number}": number for number in range(150)}))
+    project.write("j.py", "def f(rubric, document): return True")
+    file, kept = project.path / "s.judgments.jsonl", []
+
+    def start():
+        return [
+            subprocess.Popen([*COMMAND, *JUDGE, name, "--python=j.py:f"], stdout=subprocess.DEVNULL) for name in "ab"
+        ]
+
+    for pause in (0, 0.003, 0.011):
+        processes = start()
+        wait_until(lambda: file.exists() and (len(project.lines(file)) > len(kept) or len(kept) == 300))  # noqa: B023
+        time.sleep(pause)
+        for process in processes:
+            process.kill()
+            process.wait()
+        assert project.lines(file)[: len(kept)] == kept
+        kept = project.lines(file)
+    assert [process.wait() for process in start()] == [0, 0]
+    assert len({(line["judge"], line["case"]) for line in project.lines(file)}) == len(project.lines(file)) == 300

@@ -1,0 +1,122 @@
+import contextlib
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import openai  # noqa: F401  (imported before pytester, which would forget it again)
+import pytest
+from judging import DOCUMENTS, RIGHT, RUBRIC, recorded, rubric_suite
+
+KEY = "sk-test-0123456789"
+
+
+def completion(content, finish="stop", **message):
+    return 200, {
+        "choices": [
+            {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": content, **message}}
+        ]
+    }
+
+
+def honest(request):
+    return completion(
+        json.dumps({"reason": "Seen.", "answer": "fail" if "rude" in request["messages"][-1]["content"] else "pass"})
+    )
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append((self.headers["Authorization"], request))
+        status, body = self.server.reply(request)
+        data = body if isinstance(body, bytes) else json.dumps(body).encode()
+        with contextlib.suppress(OSError):
+            self.send_response(status)
+            for header in [
+                ("Content-Type", "application/json"),
+                ("Content-Length", len(data)),
+                ("retry-after-ms", "1"),
+            ]:
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(data)
+
+    def log_message(self, *details):
+        pass
+
+
+@pytest.fixture
+def server(project, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    project.write("s.checks.json", rubric_suite())
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
+        running.requests, running.reply, running.ended = [], honest, threading.Event()
+        url = f"--base-url=http://127.0.0.1:{running.server_port}/v1"
+        running.judge = lambda *more: project.command("judge", "s.checks.json", "--judge=j", "--model=m", url, *more)
+        threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
+        yield running
+        running.ended.set()
+        running.shutdown()
+
+
+def test_the_model_sees_the_document_as_data_and_no_label(project, server):
+    together = threading.Barrier(4, timeout=30)
+    server.reply = lambda request: (together.wait(), honest(request))[1]
+    assert (server.judge().code, recorded(project)) == (0, RIGHT)
+    sent = [json.loads(request["messages"][-1]["content"]) for _, request in server.requests]
+    assert sorted(sent, key=str) == sorted(
+        ({"rubric_item": RUBRIC, "document": each} for each in DOCUMENTS.values()), key=str
+    )
+    assert "case-" not in str(server.requests)
+    assert {key for key, _ in server.requests} == {f"Bearer {KEY}"}
+    assert KEY not in (project.path / "s.judgments.jsonl").read_text()
+
+
+@pytest.mark.parametrize("status", [429, 500])
+def test_passing_troubles_are_retried(project, server, status):
+    troubles = [(status, {})] * 3
+    server.reply = lambda request: troubles.pop() if troubles else honest(request)
+    assert (server.judge("--concurrency=1").code, recorded(project)) == (0, RIGHT)
+
+
+def test_a_server_without_structured_output(project, server):
+    server.reply = lambda request: (
+        (400, {"error": "unknown response_format"}) if "response_format" in request else completion("**Pass.**")
+    )
+    assert (server.judge().code, set(recorded(project).values())) == (0, {"pass"})
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        completion("I would not say that this is a pass."),
+        completion("pass or fail"),
+        completion('{"answer": "pass", "answer": "fail"}'),
+        completion('{"answer": true}'),
+        completion('{"answer": "pass"}', finish="length"),
+        completion("pass", refusal="No."),
+        completion(None),
+        (200, b"<html>"),
+        (200, {"choices": []}),
+        (200, [1]),
+        (500, {"error": KEY}),
+    ],
+)
+def test_junk_is_an_error_and_the_next_run_asks_again(project, server, reply):
+    server.reply = lambda request: reply if "Thanks" in str(request) else honest(request)
+    ran = server.judge("--retries=1")
+    assert (ran.code, set(RIGHT) - set(recorded(project)), KEY in ran.text) == (1, {"case-g1"}, False)
+    server.reply, server.requests = honest, []
+    assert (server.judge().code, recorded(project), len(server.requests)) == (0, RIGHT, 1)
+
+
+def test_a_time_out_is_an_error(project, server):
+    server.reply = lambda request: (server.ended.wait(30), honest(request))[1]
+    ran = server.judge("--timeout=0.2", "--retries=0")
+    assert (ran.code, recorded(project), ran.err.count("timed out")) == (1, {}, 4)
+
+
+def test_a_wrong_key_stops_the_run(server):
+    server.reply = lambda request: (401, {"error": "bad key"})
+    assert server.judge().code == 2

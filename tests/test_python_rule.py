@@ -1,0 +1,197 @@
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from support import COMMAND, check, is_running, kinds, rule, suite_of, wait_until
+
+GOOD, BAD = [{"a": 1}], [{"b": 1}]
+PRELUDE = "import os, random, subprocess, sys, time, pytest\nIS_SECOND = sys.argv == ['-c']\n"
+
+
+def python(project, body, good=GOOD, bad=BAD, more=None, **options):
+    project.write("mine.py", PRELUDE + body)
+    return suite_of(rule("python", callable="mine.py:f", **options), good, bad, **more or {})
+
+
+@pytest.mark.parametrize(
+    ("body", "options"),
+    [
+        ("def f(d): return 'a' in d", {}),
+        ("import numpy\ndef f(d): return numpy.bool_('a' in d)", {}),
+        ("async def f(d): return 'a' in d", {}),
+        ("def f(a, b, *, want): return a == want and b is None", {"bind": ["a", "b"], "kwargs": {"want": 1}}),
+        ("def f(d): assert 'a' in d", {"style": "raises"}),
+        ("def f(d): d['a']", {"style": "raises", "fail_on": ["LookupError"]}),
+        ("class ValidationError(Exception): pass\ndef f(d):\n if 'b' in d: raise ValidationError", {"style": "raises"}),
+        ("def f(d): return ['no a'] * ('a' not in d)", {"style": "violations"}),
+        ("async def f(d):\n if 'b' in d: yield {'path': 'b', 'message': 'm'}", {"style": "violations"}),
+        ("def f(d):\n print('noise'); os.write(1, b'noise'); return d.pop('a', 0) == 1", {}),
+    ],
+)
+def test_styles(project, body, options):
+    assert project.result(python(project, body, **options))["verdict"] == "trusted"
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("def f(d): return d['a'] == 1", "error: KeyError: 'a' (mine.py:3)"),
+        ("def f(d): return 'a' in d or None", "set `style`"),
+        ("def f(d): return ('a' in d, 'why')", "set `style`"),
+        ("def f(d): assert 'a' in d; return True", "error: AssertionError"),
+        ("def f(d): return 'a' in d or sys.exit(0)", "error: SystemExit"),
+        ("def f(d): return 'a' in d or os._exit(0)", "error: SystemExit: os._exit(0)"),
+        ("def f(d): return 'a' in d or pytest.skip('no')", "error: Skipped"),
+        ("def f(d): return 'a' in d or pytest.xfail('no')", "error: XFailed"),
+        ("seen = []\ndef f(d):\n seen.append(d); return len(seen) == 1", "unstable:"),
+        ("def f(d): return 'a' in d or IS_SECOND", "unstable:"),
+        ("def f(d): return 'a' in d or (IS_SECOND and os.abort())", "second interpreter died"),
+        ("if IS_SECOND: import absent\ndef f(d): return 'a' in d", "repeat: same-process"),
+    ],
+)
+def test_never_trusted(project, body, reason):
+    project.write("s.checks.json", python(project, body))
+    ran = project.pytest()
+    result = project.report["suites"][0]["checks"]["c"]
+    assert (ran.code, ran.outcomes["c::verdict"], ran.having("skipped")) == (1, "failed", [])
+    assert reason in result["reason"] + str(result["errors"])
+
+
+@pytest.mark.parametrize("seed", ["1", "2"])
+def test_set_order_is_exposed_whatever_the_first_seed(project, seed):
+    bad = [[f"{number}{letter}" for letter in "xy"] for number in range(20)]
+    project.write("s.checks.json", python(project, "def f(d): return next(iter(set(d))) == d[0]", [["x"]], bad))
+    ran = project.spawn("--checks-items=verdicts", env={**os.environ, "PYTHONHASHSEED": seed})
+    assert "unstable: its two passes differ" in ran.text
+
+
+def test_each_row_is_two_real_passes_computed_once(project, workers):
+    body = "def f(d):\n with open('calls', 'a') as log: print(d, int(IS_SECOND), file=log)\n return d < 2"
+    project.write("s.checks.json", python(project, body, [0, 1], [2, 3]))
+    assert project.pytest(*workers).code == 0
+    assert (project.path / "calls").read_text().split("\n") == [
+        "0 0",
+        "1 0",
+        "2 0",
+        "3 0",
+        "3 1",
+        "2 1",
+        "1 1",
+        "0 1",
+        "",
+    ]
+
+
+def test_same_process_opts_out(project):
+    content = python(project, "assert not IS_SECOND\ndef f(d): return 'a' in d", more={"repeat": "same-process"})
+    assert project.result(content)["verdict"] == "trusted"
+
+
+HANGS = """
+def f(d):
+    if IS_SECOND and 'b' in d:
+        child = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(120)'])
+        with open('pids.tmp', 'w') as file: print(os.getpid(), child.pid, file=file)
+        os.rename('pids.tmp', 'pids')
+        time.sleep(120)
+    return 'a' in d
+"""
+
+
+def assert_all_gone(project):
+    pids = (project.path / "pids").read_text().split()
+    wait_until(lambda: not any(map(is_running, pids)))
+
+
+def test_a_hang_is_an_error_and_the_interpreter_restarts(project):
+    result = project.result(python(project, HANGS, more={"repeat_timeout": 3}))
+    assert (result["verdict"], result["passes_good"], list(result["errors"])) == ("revise", 1, ["b0"])
+    assert_all_gone(project)
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_the_second_interpreter_does_not_outlive_the_run(project, how):
+    project.write("s.checks.json", python(project, HANGS))
+    with subprocess.Popen([*COMMAND, "validate"], stderr=subprocess.DEVNULL) as run:
+        wait_until((project.path / "pids").exists)
+        run.send_signal(how)
+    assert run.returncode != 0
+    assert_all_gone(project)
+
+
+def test_randomness_is_a_warning_even_when_the_passes_agree(project):
+    assert kinds(project.validate(python(project, "def f(d): return random.random() < 2 and 'a' in d"))) == [
+        "uses-randomness"
+    ]
+
+
+@pytest.mark.parametrize("name", ["all", "any"])
+def test_an_error_in_any_member_is_the_result(project, name):
+    project.write("mine.py", "def f(d): return d['a'] == 1")
+    members = [rule("present", "a" if name == "all" else "$"), rule("python", callable="mine.py:f")]
+    assert list(project.result(suite_of(rule(name, rules=members), GOOD, BAD))["errors"]) == ["b0"]
+    each = rule("not", of=rule("each", "$", then=members[1]))
+    assert list(project.result(suite_of(each, [[{"a": 2}]], [[{"a": 2}, {}]]))["errors"]) == ["b0"]
+
+
+def test_no_check_changes_what_another_sees(project):
+    content = python(project, "def f(d): return d.pop('a', None) is not None")
+    content["checks"].append(check("after", rule("present", "a")))
+    assert project.validate(content)["passed"]
+
+
+def test_pydantic_places_and_docstring(project):
+    body = (
+        "from pydantic import BaseModel\nclass M(BaseModel):\n 'Is whole.'\n a: list[int | bool]\nf = M.model_validate"
+    )
+    content = python(project, body, [{"a": []}], [{"a": [1, "x"]}, {}], style="raises")
+    del content["checks"][0]["why"]
+    content["known_bad"][0]["at"], content["known_bad"][1]["at"] = "a[1]", "a"
+    assert (project.result(content)["verdict"], project.result()["why"]) == ("trusted", "Is whole.")
+    content["known_bad"][0]["at"] = "a[0]"
+    assert project.result(content)["missed"] == ["b0"]
+
+
+def test_declared_twins(project):
+    body = "def f(d): return 'a' in d\ndef lax(d): return True\ndef same(d): return 'b' not in d\ndef crashes(d): return d['a'] == 1"
+    project.write("s.checks.json", python(project, body, twins=["mine.py:lax", "mine.py:same", "mine.py:crashes"]))
+    ran = project.pytest("--checks-items=verdicts")
+    assert (ran.having("failed"), ran.outcomes["c::twin[lax]"]) == (["c::twin[crashes]", "c::twin[same]"], "passed")
+    assert project.validate()["failed"] == ["c::twin[same]", "c::twin[crashes]"]
+
+
+def test_suites_and_tests_each_get_their_own_sibling_modules(project):
+    for name in ("a", "b"):
+        project.write(f"{name}/helpers.py", f"KEY = {name!r}")
+        project.write(
+            f"{name}/mine.py",
+            "import helpers\ndef f(d):\n from helpers import KEY\n return helpers.KEY == KEY and KEY in d",
+        )
+        project.write(f"{name}/s.checks.json", suite_of(rule("python", callable="mine.py:f"), [{name: 1}], [{}]))
+    project.write("tests/helpers.py", "KEY = 'tests'")
+    project.write("tests/test_own.py", "import helpers\ndef test_own(): assert helpers.KEY == 'tests'")
+    assert project.pytest().code == 0
+
+
+def test_commands_honour_pythonpath(project, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    project.write("src/shop/rules.py", "class Rules:\n @staticmethod\n def f(d): return 'a' in d")
+    content = suite_of(rule("python", callable="shop.rules:Rules.f"), GOOD, BAD)
+    assert "No module named 'shop'" in project.errors(content)
+    project.write("pytest.ini", "[pytest]\npythonpath = src")
+    assert project.result()["verdict"] == "trusted"
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("def ff(d): pass", 'Did you mean "ff"?'),
+        ("f = 1", "not callable"),
+        ("sys.exit(0)", "SystemExit"),
+        ("def f(:", "SyntaxError"),
+    ],
+)
+def test_import_errors(project, body, message):
+    assert message in project.errors(python(project, body))

@@ -1,0 +1,138 @@
+import io
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import documents
+
+from pytest_checks_of_checks._documents import yaml_format
+from pytest_checks_of_checks._documents.reading import parse_source
+from pytest_checks_of_checks._documents.rows import json_lines, table_rows
+from pytest_checks_of_checks._documents.source import DocumentError
+from pytest_checks_of_checks._values import as_json, walk
+
+
+def parse(extension, text):
+    return parse_source(Path(f"x.{extension}"), text if isinstance(text, bytes) else text.encode())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("extension", "text"), [("json", '{\n"a": "é"}\n'), ("yaml", "#\na: é\n"), ("toml", '#\na = "é"\n')]
+)
+def test_files_as_people_save_them(encoding, line_end, extension, text):
+    source = parse(extension, text.replace("\n", line_end).encode(encoding))
+    assert (source.value, source.locate(("a",))) == ({"a": "é"}, 2)
+
+
+@pytest.mark.parametrize(
+    ("extension", "text", "value"),
+    [
+        ("json", '{"a": "//x,]", /* c */ "b": [1, // c\n],}', {"a": "//x,]", "b": [1]}),
+        (
+            "yaml",
+            "on: [no, 2026-10-29, 1e3, 0o17, 010, 1_0, 1:30, ~, '1', !!str 2]",
+            {"on": ["no", "2026-10-29", 1000.0, 15, 10, "1_0", "1:30", None, "1", "2"]},
+        ),
+        ("yaml", "200: a\ntrue: b", {"200": "a", "true": "b"}),
+        (
+            "yaml",
+            "a: &a {x: 1, y: 1}\nb: {y: 2, <<: *a}\nc: {'<<': 1}",
+            {"a": {"x": 1, "y": 1}, "b": {"x": 1, "y": 2}, "c": {"<<": 1}},
+        ),
+        ("yaml", "# comment\n\ufeffa: 1\n---\n", {"a": 1}),
+        ("toml", "a = 2026-10-29\nb = 2026-10-29 08:00:00Z", {"a": "2026-10-29", "b": "2026-10-29T08:00:00Z"}),
+    ],
+)
+def test_values(extension, text, value):
+    assert json.dumps(parse(extension, text).value, sort_keys=True) == json.dumps(value, sort_keys=True)
+
+
+@pytest.mark.parametrize(
+    ("extension", "text", "message"),
+    [
+        ("json", "[NaN]", "not a JSON number"),
+        ("json", "[1e999]", "not a JSON number"),
+        ("json", "[,]", "not valid JSON"),
+        ("json", "1" * 5000, "too many digits"),
+        ("json", b'"\xe9"', "Save the file as UTF-8"),
+        ("yaml", "a: 1\na: 2", "appears twice"),
+        ("yaml", "a: &a [*a]", "no complete anchor"),
+        ("yaml", "a: !!python/name:os.system", "has no JSON value"),
+        ("yaml", "a: 1\n---\nb: 1", "second YAML document"),
+        ("yaml", 'a: "\\d"', "single quotes"),
+        ("toml", "a = 1\na = 2", "appears twice"),
+        ("toml", "a = inf", "not a JSON number"),
+    ],
+    ids=lambda value: repr(value)[:20],
+)
+def test_errors(extension, text, message):
+    with pytest.raises(DocumentError, match=message):
+        parse(extension, text)
+
+
+def test_toml_lines():
+    source = parse("toml", 'a = """\n[x]\n"""\n[[t]]\n[[t]]\n"k.k" = [\n 1, # ]\n {b = 2},\n]\n[t.sub]\nc = 1')
+    assert [source.locate(steps) for steps in [("t", 1), ("t", 1, "k.k", 1, "b"), ("t", 1, "sub", "c")]] == [5, 8, 11]
+
+
+PIECES = [
+    *"{}[]:,=\"'#-&*!|>?.\\/\n\t ",
+    "a",
+    "1",
+    "<<",
+    "  ",
+    "a = ",
+    "a: ",
+    "[[a]]",
+    "/*",
+    "*/",
+    "//",
+    "---",
+    "\x00",
+    "\ufeff",
+    "é",
+    "&a ",
+    "*a",
+    '"""',
+    "1e9",
+    "\\ud800",
+]
+junk = st.binary(max_size=30) | st.lists(st.sampled_from(PIECES), max_size=14).map(
+    lambda pieces: "".join(pieces).encode()
+)
+
+
+@given(junk)
+def test_any_bytes_give_a_value_with_lines_or_a_clear_error(data):
+    for extension in ("json", "yaml", "toml", "txt"):
+        try:
+            source = parse(extension, data)
+        except DocumentError as error:
+            assert str(error).endswith(".")
+        else:
+            assert as_json(source.value) == source.value
+            assert all(source.locate(steps) >= 1 for steps, _ in walk(source.value))
+
+
+@given(junk)
+def test_any_bytes_give_rows_or_a_clear_error(data):
+    rows = list(json_lines(io.BufferedReader(io.BytesIO(data))))
+    try:
+        rows += table_rows(data, ["a"])
+    except DocumentError as error:
+        assert str(error).endswith(".")
+    assert all(line >= 1 and (isinstance(row, DocumentError) or as_json(row) == row) for line, row in rows)
+
+
+@given(
+    documents
+    | st.lists(
+        st.text() | st.floats(allow_nan=False, allow_infinity=False) | st.sampled_from(["1e3", "0o7", "no", "<<", "~"])
+    )
+)
+def test_what_we_write_reads_back(value):
+    assert json.dumps(parse("yaml", yaml_format.dump({"<<": value})).value) == json.dumps({"<<": value})

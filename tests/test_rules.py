@@ -1,0 +1,193 @@
+import re
+import warnings
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from support import compiled, documents, rule, scalars
+
+from pytest_checks_of_checks._paths import format_path
+from pytest_checks_of_checks._rules.pattern_engine import Pattern
+
+WHEN = {"rule": "when", "if": {"path": "k", "in": [1, None]}, "then": rule("present", "a")}
+
+
+@pytest.mark.parametrize(
+    ("spec", "passing", "failing"),
+    [
+        (rule("present", "a"), [0, False, " ", [None]], [None, "", [], {}, ...]),
+        (rule("enum", "a", values=[1, [True]]), [1.0, [True]], [True, [1], "1", ...]),
+        (rule("enum", "a", values=[None]), [None, ...], [0]),
+        (rule("min_items", "a", min=1), [[""]], [[], "ab", {"x": 1}, ...]),
+        (rule("min_items", "a", min=0), [[]], [None, ...]),
+        (rule("each_has", "a", fields=["x"]), [[], [{"x": 0}], ...], [[{"x": ""}], [{}], [1], {"x": 1}]),
+        (rule("each_has", "a", fields=["x"], min=1), [[{"x": 1}]], [[], ...]),
+        (rule("pattern_absent", "a", pattern="b"), [{"b": 1}, 5, ...], ["abc", [{"x": ["b"]}]]),
+        (rule("pattern_present", "a", pattern="1"), [["x", {"y": "1"}]], [1, {"1": ""}, ...]),
+        (rule("pattern_present", "a", pattern="/users/{id}x{d}"), ["/users/{id}x{d}"], ["/users/x"]),
+        (rule("pattern_present", "a", pattern=r"^\p{Lu}[\p{Ll}-]+\P{L}$"), ["Éa-b1"], ["éab1", "Éabc"]),
+        (rule("each", "a", then=rule("present", "$")), [[], [1]], [[1, ""], "x", ...]),
+        (rule("json", "a"), ["null", " [1] "], ["", "[1,]", "NaN", '{"a":1,"a":2}', {}, ...]),
+        (rule("json", "a", then=rule("present", "x")), ['{"x": 1}'], ["{}"]),
+    ],
+    ids=lambda value: value["rule"] if isinstance(value, dict) else "",
+)
+def test_rules(spec, passing, failing):
+    answers = [compiled(spec).fails({} if value is ... else {"a": value}) for value in passing + failing]
+    assert answers == [False] * len(passing) + [True] * len(failing)
+
+
+def test_when():
+    assert [compiled(WHEN).fails(each) for each in ({"k": 1}, {}, {"k": True}, {"k": 1, "a": 1})] == [
+        True,
+        True,
+        False,
+        False,
+    ]
+
+
+def test_violations_have_their_full_place():
+    spec = rule("each", "calls", then=rule("json", "args", then=rule("each_has", "to", fields=["id"])))
+    [violation] = compiled(spec).violations({"calls": [{"args": "{}"}, {"args": '{"to": [{}]}'}]})
+    assert format_path(violation.path) == "calls[1].args.to[0].id"
+
+
+LOCAL = [
+    *(
+        "http://localhost:8000/x",
+        "http://127.0.0.2",
+        "http://[::1]/",
+        "http://example.com@localhost/",
+        "http://[::ffff:127.0.0.1]",
+    ),
+    *(
+        "See a.invalid.",
+        "me@a.invalid",
+        "first.de@a.invalid",
+        "file:///a/b",
+        "(http://localhost).",
+        "[x](http://localhost/a.com)",
+    ),
+    *(
+        "README.md",
+        "setup.py",
+        "user.name",
+        "os.path.join",
+        "v1.2.3.4",
+        "e.g. this",
+        "a // b",
+        "1.2.3.4.5",
+        "icon@2x.png",
+    ),
+    *(
+        "http://localhost:1,http://localhost:2",
+        '{"u":"http://localhost","m":"me@a.invalid"}',
+        "See http://localhost, then stop",
+    ),
+]
+REMOTE = [
+    *(
+        "http://localhost@example.com/",
+        "http://example.com\\@localhost/",
+        "http://localhost\\@intranet/",
+        "http://localhost.example.com",
+    ),
+    *(
+        "see example.de",
+        "me@example.com",
+        "me@example.sh",
+        "db.internal",
+        "0.0.0.0",
+        "192.0.2.1",
+        "postgres://u:p@db/x",
+    ),
+    *(
+        "https://setup.py",
+        "HTTP://EXAMPLE.COM",
+        "http://[2001:db8::1]/",
+        "//db/x",
+        "http://2130706433/",
+        "http://0x7f.1/",
+    ),
+    *(
+        "http:\\\\db",
+        "http:///db",
+        "http://localhost/?to=http://db",
+        "mongodb://localhost,db/x",
+        "127.0.0.1.nip.io",
+        "www.example.pl",
+    ),
+    *('{"u":"http://db","m":"me@a.invalid"}', "http://localhost;x@db", "пример.рф", "http://localhost/?to=example.com"),
+]
+
+
+@pytest.mark.parametrize("text", LOCAL + REMOTE)
+def test_hosts(text):
+    assert compiled(rule("hosts_local_only", "$")).fails({"a": [text]}) == (text in REMOTE)
+
+
+paths = st.sampled_from(["$", "a", "b", "a.0", "a.b"])
+leaves = st.one_of(
+    st.builds(rule, st.sampled_from(["present", "hosts_local_only", "json"]), paths),
+    st.builds(rule, st.just("enum"), paths, values=st.lists(scalars, min_size=1, max_size=3)),
+    st.builds(rule, st.just("min_items"), paths, min=st.integers(0, 2)),
+    st.builds(rule, st.just("each_has"), paths, fields=st.just(["a", "b"]), min=st.integers(0, 1)),
+    st.builds(
+        rule,
+        st.sampled_from(["pattern_absent", "pattern_present"]),
+        paths,
+        pattern=st.sampled_from(["a", "^b|a$", r"\bb", "^(?!a|b)"]),
+    ),
+)
+rules = st.recursive(
+    leaves,
+    lambda inner: st.one_of(
+        st.builds(rule, st.sampled_from(["all", "any"]), rules=st.lists(inner, min_size=1, max_size=2)),
+        st.builds(rule, st.just("not"), of=inner),
+        st.builds(rule, st.just("each"), paths, then=inner),
+        inner.map(lambda then: {**WHEN, "then": then}),
+    ),
+    max_leaves=4,
+)
+
+
+@given(rules, rules, documents)
+def test_combinators_are_boolean_logic(one, other, document):
+    first, second = compiled(one).fails(document), compiled(other).fails(document)
+    assert compiled(rule("all", rules=[one, other])).fails(document) == (first or second)
+    assert compiled(rule("any", rules=[one, other])).fails(document) == (first and second)
+    assert compiled(rule("not", of=one)).fails(document) != first
+    assert compiled(rule("each", "$", then=one)).fails([document]) == first
+
+
+@given(rules, st.lists(documents, min_size=5, max_size=5))
+def test_every_rule_has_twins_and_each_only_weakens(spec, samples):
+    original = compiled(spec)
+    twins = [twin.build() for twin in original.twins()]
+    assert twins
+    assert not any(twin.fails(each) and not original.fails(each) for twin in twins for each in samples)
+
+
+ATOMS = [
+    *"ab.^$|*+?{}()-İıKſé \n",
+    *(
+        r"\w \W \d \s \S \b \B \A \Z \1 [^a] [a-k] [\W\d] [^\w\s] [[:alpha:]] {d} {1,2} {,2} (a) (?: (?= (?! (?<=a) (?i:b) (?(1)a|b) *?".split()
+    ),
+]  # noqa: RUF001, SIM905
+
+
+@given(
+    st.sampled_from(["", "(?i)", "(?a)", "(?ai)", "(?ms)", "(?x)"]),
+    st.lists(st.sampled_from(ATOMS), max_size=6),
+    st.lists(st.text("abAIiİıkKKsſ1²é\u0301_ \n\x1c{d}]", max_size=5), min_size=8, max_size=8),
+)  # noqa: RUF001
+def test_the_stoppable_engine_agrees_with_re(flags, atoms, texts):
+    text = flags + "".join(atoms)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            reference = re.compile(text)
+        except re.error:
+            assume(False)
+    pattern = Pattern(text)
+    assert [bool(pattern.search_stoppably(each)) for each in texts] == [bool(reference.search(each)) for each in texts]

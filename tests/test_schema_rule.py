@@ -1,0 +1,125 @@
+import pytest
+from support import CORPUS, check, kinds, needs_corpus, rule, suite_of
+
+from pytest_checks_of_checks._rules.schema_keywords import DRAFT_URIS
+
+
+def with_schema(schema, good, bad, **options):
+    return suite_of(rule("json_schema", schema=schema, **options), good, bad)
+
+
+@needs_corpus
+@pytest.mark.parametrize("folder", sorted(CORPUS.glob("schemastore/*/schema.json")), ids=lambda file: file.parent.name)
+def test_the_maintainers_labels_are_reproduced(project, folder):
+    content = {
+        "checks": [check("c", rule("json_schema", schema=str(folder)))],
+        "known_good": [{"file": f"{folder.parent}/good/*"}],
+        "known_bad": [{"file": f"{folder.parent}/bad/*", "targets": ["c"]}],
+    }
+    result = project.result(content)
+    assert (result["verdict"], len(result["killed"])) == ("trusted", len(list(folder.parent.glob("bad/*"))))
+
+
+@needs_corpus
+def test_the_review_verdict_schema_works_as_a_check(project):
+    good = {
+        "schema": "corpus-task-pack-review-verdict.v1",
+        "verdict": "accept",
+        "findings": ["f"],
+        "reviewed/patches": [],
+    }
+    content = with_schema(
+        str(CORPUS.parent / "formats/corpus-task-pack-review-verdict.v1.schema.json"),
+        [good],
+        [{**good, "reviewed/patches": [{"step/id": "No"}]}],
+    )
+    content["known_bad"][0]["at"] = "reviewed/patches[0].step/id"
+    assert project.result(content)["verdict"] == "trusted"
+
+
+@pytest.mark.parametrize("draft", DRAFT_URIS.values())
+@pytest.mark.parametrize(
+    ("schema", "good", "bad"),
+    [
+        ({"pattern": r"^(?<n>\d)\k<n>$"}, "11", "١١"),  # noqa: RUF001
+        ({"pattern": r"^\${{[\w-.]+}}\_$"}, "${{a-b}}_", "${a}"),
+        ({"patternProperties": {"^{x}": {"pattern": "^{y}"}}}, {"{x}": "{y}"}, {"{x}": "y"}),
+        ({"format": "uuid"}, "00000000-0000-4000-8000-000000000000", "x"),
+        ({"format": "date-time", "examples": "not a list"}, "2026-01-01T00:00:00Z", "2026"),
+        ({"items": {"$ref": "#"}, "type": "array"}, [[]], [[1]]),
+        ({"allOf": [{"$ref": "#/x/a%20b"}], "x": {"a b": {"$ref": "#/x/c"}, "c": {"type": "null"}}}, None, 1),
+        ({"allOf": [{"$ref": "http://json-schema.org/draft-07/schema#"}]}, {}, {"type": 1}),
+    ],
+)
+def test_every_draft(project, draft, schema, good, bad):
+    assert project.result(with_schema({"$schema": draft, **schema}, [good], [bad]))["verdict"] == "trusted"
+
+
+@pytest.mark.parametrize("own_id", [None, "urn:x:main", "https://a.invalid/schemas/main.json"])
+@pytest.mark.parametrize(
+    "reference", ["part.json#/$defs/n", "https://a.invalid/schemas/part.json#n", "urn:x:far#/$defs/n"]
+)
+def test_references_resolve_on_disk(project, own_id, reference):
+    part = {"$defs": {"n": {"$anchor": "n", "type": "integer"}}}
+    project.write("schemas/part.json", {"$id": "urn:x:part", **part})
+    project.write("library/any-name.yaml", {"$id": "urn:x:far", **part})
+    project.write("schemas/main.json", {**({"$id": own_id} if own_id else {}), "$defs": {"root": {"$ref": reference}}})
+    assert (
+        project.result(with_schema("schemas/main.json#/$defs/root", [1], ["x"], refs=["library"]))["verdict"]
+        == "trusted"
+    )
+
+
+def test_dynamic_references(project):
+    project.write("tree.json", {"$id": "urn:x:tree", "$dynamicAnchor": "node", "items": {"$dynamicRef": "#node"}})
+    assert (
+        project.result(
+            with_schema({"$dynamicAnchor": "node", "$ref": "tree.json", "maxItems": 1}, [[[1]]], [[[1, 2]]])
+        )["verdict"]
+        == "trusted"
+    )
+
+
+@pytest.mark.parametrize(
+    ("schema", "message"),
+    [
+        ({"$ref": "https://a.invalid/absent.json"}, "nothing is fetched from the network"),
+        ({"properties": {"a": {"$ref": "#/nope"}}}, 'properties.a.$ref: "#/nope" doesn\'t resolve'),
+        ({"type": "strnig"}, "no valid schema"),
+        ({"pattern": "("}, "bad pattern"),
+        ({"$schema": "https://a.invalid/mine"}, "unknown draft"),
+        ("absent.json", "no schema file"),
+        ("s.checks.json#/nope", "has no schema at"),
+    ],
+)
+def test_errors_at_load(project, schema, message):
+    assert message in project.errors(with_schema(schema, [1], []))
+
+
+def test_formats(project):
+    assert kinds(project.validate(with_schema({"type": "string", "format": "emial"}, ["x"], [1]))) == ["unknown-format"]
+    assert project.result(with_schema({"format": "email"}, ["a@a.invalid"], ["x"], formats=False))["missed"] == ["b0"]
+
+
+@pytest.mark.parametrize(
+    ("schema", "at"),
+    [
+        ({"required": ["x"]}, "x"),
+        ({"properties": {"x": {}}, "additionalProperties": False}, "y"),
+        ({"anyOf": [{"type": "string"}, {"properties": {"y": {"type": "string"}}}]}, "y"),
+    ],
+)
+def test_violations_are_at_the_field(project, schema, at):
+    content = with_schema(schema, [{"x": 1}], [{"y": 1}])
+    content["known_bad"][0]["at"] = at
+    assert project.result(content)["verdict"] == "trusted"
+
+
+@pytest.mark.parametrize(
+    ("schema", "bad"),
+    [({"pattern": r"^(?=a)(a|aa)+\1$"}, "a" * 80 + "b"), ({"minLength": 2}, "\ud800")],
+    ids=["backtracking", "surrogate"],
+)
+def test_a_validator_that_gives_up_has_not_caught_anything(project, schema, bad):
+    result = project.result(with_schema(schema, ["aa"], [bad]))
+    assert (result["killed"], list(result["errors"])) == ([], ["b0"])

@@ -1,0 +1,177 @@
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import assert_valid, check, example, kinds, mutation, rule, suite
+
+from pytest_checks_of_checks._documents.source import Place
+from pytest_checks_of_checks._model import ERROR, FAIL, PASS, Case, Check, Label, Row
+from pytest_checks_of_checks._validation.trust import decide
+
+BLANK = mutation("blank", {"op": "set", "path": "title", "value": " "})
+cells = st.sampled_from([PASS, PASS, FAIL, FAIL, ERROR])
+pairs = cells.map(lambda cell: (cell, cell)) | st.tuples(cells, cells)
+
+
+@given(
+    st.lists(st.just((PASS, PASS)) | pairs, min_size=1, max_size=2),
+    st.lists(st.tuples(pairs, st.booleans()), max_size=3),
+)
+def test_the_trust_rule(good, bad):
+    label = Label(Place.of_file(None))
+    both = good + [pair for pair, _ in bad]
+    cases = [Case(str(at), "good" if at < len(good) else "bad", None, label) for at in range(len(both))]
+    targets = [len(good) + at for at, (_, targeted) in enumerate(bad) if targeted]
+    loaded = SimpleNamespace(cases=cases, good=cases[: len(good)], targets_of=lambda check: targets)
+    row = Row(bytes(one for one, _ in both), bytes(other for _, other in both), dict.fromkeys(range(len(both)), "boom"))
+    result = decide(loaded, Check("c", label.place, "", rule=object()), row)
+    if any(pair != (PASS, PASS) for pair in good):
+        assert result["verdict"] == "reject"
+    else:
+        steady = all(pair in ((PASS, PASS), (FAIL, FAIL)) for pair in both)
+        is_proven = (FAIL, FAIL) in both and all(both[at] == (FAIL, FAIL) for at in targets)
+        assert result["verdict"] == ("trusted" if steady and is_proven else "revise")
+        assert result["reason"].startswith(("error:", "unstable:")) != steady
+
+
+def test_a_failure_says_all_that_is_needed(project):
+    project.write("s.checks.json", suite(mutations=[mutation(), BLANK]))
+    assert project.pytest().messages["has-title::mutant[blank@ok]"].splitlines() == [
+        "has-title missed its target: it passes the mutant blank@ok.",
+        "  check:     has-title (s.checks.json:3)",
+        "  why:       Reason for has-title.",
+        "  case:      blank@ok (s.checks.json:33)",
+        '  mutation:  title: "T" -> " "',
+        '  value:     title is " "',
+        "Tighten the check so that it fails this case. To keep it as a known gap, give the case `xfail: REASON`.",
+    ]
+
+
+def test_a_rejected_checks_kills_catch_nothing(project):
+    entry = project.validate(suite(checks=[check(spec=rule("present", "other"))]))
+    assert (entry["checks"]["has-title"]["killed"], entry["caught"]) == (["no-title@ok"], {"no-title@ok": False})
+
+
+def test_a_judgment_check_without_a_panel_is_revise(project):
+    project.write("s.checks.json", suite(checks=[check(), {"id": "kind", "why": "w", "rubric_item": "It is kind."}]))
+    ran = project.pytest()
+    assert (ran.having("failed"), ran.having("skipped")) == (["kind::verdict"], ["kind::good[ok]"])
+    assert project.report["suites"][0]["checks"]["kind"]["reason"].startswith("panel:")
+
+
+GAP_ITEMS = ["has-title::mutant[blank@ok]", "has-title::verdict", "suite[all-bad-caught]"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        suite(mutations=[mutation(), {**BLANK, "xfail": "later"}]),
+        suite(mutations=[mutation(), BLANK], checks=[check(xfail="later")]),
+        suite(
+            mutations=[mutation(), BLANK], expected={"verdicts": {"has-title": "revise"}, "caught": {"blank@ok": False}}
+        ),
+    ],
+)
+def test_known_gaps_are_xfails_and_keep_their_verdict(project, content):
+    assert (project.validate(content)["checks"]["has-title"]["verdict"], project.last.code) == ("revise", 0)
+    ran = project.pytest()
+    assert (ran.code, ran.having("xfailed"), kinds(project.report["suites"][0])) == (0, GAP_ITEMS, ["known-failure"])
+    assert project.pytest("--runxfail").having("failed") == GAP_ITEMS
+    assert project.pytest("--checks-fail-on=warning").having("failed") == ["suite[findings]"]
+
+
+def test_an_xfail_excuses_nothing_else(project):
+    other = mutation("dot", {"op": "set", "path": "title", "value": "."})
+    project.write("s.checks.json", suite(mutations=[mutation(), {**BLANK, "xfail": "later"}, other]))
+    assert project.pytest().having("failed") == ["has-title::mutant[dot@ok]", *GAP_ITEMS[1:]]
+
+
+@pytest.mark.parametrize("mode", ["all", "verdicts"])
+@pytest.mark.parametrize("content", [suite(mutations=[mutation(xfail="later")]), suite(checks=[check(xfail="later")])])
+def test_a_closed_gap_fails(project, content, mode):
+    project.write("s.checks.json", content)
+    ran = project.pytest(f"--checks-items={mode}")
+    assert ran.code == 1
+    assert "gap has closed" in ran.text
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        {"summary": {"has-title": {"kills": 2}}},
+        {"caught": {"no-title@ok": False}},
+        {"verdicts": {"has-title": "reject"}},
+        {"targeted_missed": ["no-title@ok:has-title"]},
+    ],
+)
+def test_a_figure_that_differs_from_expected_fails(project, expected):
+    project.write("s.checks.json", suite(expected=expected))
+    assert project.pytest().having("failed") == ["suite[expected]"]
+
+
+def with_check(spec):
+    return suite(checks=[check(spec=rule("all", rules=[rule("present", "title"), spec]))])
+
+
+WARNINGS = {
+    "dead-path": with_check(rule("pattern_absent", "titel", pattern="x")),
+    "never-triggered": with_check(
+        {"rule": "when", "if": {"path": "title", "equals": "X"}, "then": rule("present", "$")}
+    ),
+    "untargeted": suite(checks=[check(), check("also")]),
+    "no-provenance": suite(known_good=[{"id": "ok", "example": {"title": "T"}}]),
+    "same-author": suite(author="me"),
+    "caught-only-by-advisory": suite(checks=[check(stage="advisory")]),
+}
+
+
+@pytest.mark.parametrize("kind", WARNINGS)
+def test_warnings_and_their_waivers(project, kind):
+    entry = project.validate(WARNINGS[kind])
+    assert (kinds(entry), entry["passed"]) == ([kind], True)
+    assert project.validate(None, "--fail-on=warning")["failed"] == ["suite[findings]"]
+    waivers = [{"finding": kind, "reason": "Known."}]
+    entry = project.validate({**WARNINGS[kind], "waivers": waivers}, "--fail-on=warning")
+    assert (entry["passed"], entry["waived"][0]["reason"]) == (True, "Known.")
+    assert kinds(project.validate(suite(waivers=waivers))) == ["unused-waiver"]
+
+
+def test_a_waiver_is_narrowed_by_its_path(project):
+    waivers = [{"finding": "dead-path", "path": "other", "reason": "r"}]
+    assert kinds(project.validate({**WARNINGS["dead-path"], "waivers": waivers})) == ["dead-path", "unused-waiver"]
+
+
+def test_dead_paths_are_found_inside_each_and_mutants_do_not_count(project):
+    spec = rule("each", "items", then=rule("pattern_absent", "nmae", pattern="x"))
+    added = mutation(operator={"op": "set", "path": "items.0.nmae", "value": "x"})
+    entry = project.validate(
+        suite(checks=[check(spec=spec)], known_good=[example("ok", {"items": [{"name": "n"}]})], mutations=[added])
+    )
+    assert [finding["path"] for finding in entry["findings"]] == ["items[0].nmae"]
+
+
+def test_a_second_author_lifts_same_author(project):
+    project.write("s.examples.json", {"author": "ME", "known_bad": [example("empty", {})]})
+    assert kinds(project.validate(suite(author="me"))) == ["same-author"]
+    project.write("s.examples.json", {"author": "you", "known_bad": [example("empty", {})]})
+    assert kinds(project.validate()) == []
+
+
+@pytest.mark.parametrize(
+    ("at", "verdict"), [("$", "trusted"), ("title", "trusted"), ("body", "revise"), ("title.x", "revise")]
+)
+def test_a_target_must_fail_for_the_right_reason(project, at, verdict):
+    entry = project.validate(suite(mutations=[mutation(at=at)]))
+    assert (entry["checks"]["has-title"]["verdict"], kinds(entry)) == (
+        verdict,
+        ["wrong-reason"] * (verdict == "revise"),
+    )
+
+
+def test_validation_fits_the_template_even_with_long_lists_and_ids(project):
+    name = "c" * 90
+    bad = [example(f"{number}" + "x" * 400, {"title": number}, targets=[name]) for number in range(60)]
+    entry = project.validate(suite(checks=[check(name)], known_bad=bad, mutations=None))
+    assert_valid(entry["validation"], "pack-check-validation")
+    assert entry["checks"][name]["missed"] == [each["id"] for each in bad]
