@@ -25,6 +25,7 @@ WAIVABLE_KINDS = (
     "unknown-format",
     "uses-randomness",
     "skipped-rows",
+    "stray-answers",
     "caught-only-by-advisory",
     "only-generated-evidence",
     *PRESSURE_KINDS,

@@ -183,6 +183,8 @@ class Row:
     #: What users' code or the judges said. A built-in rule is asked again instead.
     violations: dict[int, list[Violation]] = field(default_factory=dict)
     uses_randomness: bool = False
+    #: The seconds that users' Python took on its slowest case. Limits on its later runs go by that.
+    slowest: float = 0.0
     #: For each declared twin, the case that tells it from the check, or None.
     twins: dict[str, str | None] = field(default_factory=dict)
     panel: Json = None

@@ -73,7 +73,7 @@ class Problems:
         wanted = " or ".join(KIND_NAMES[each] for each in kinds)
         fix = " Put it in quotes." if str in kinds and isinstance(value, (int, float)) else ""
         if kinds == (list,) and isinstance(value, str):
-            fix = f" Write [{show(value)}]."
+            fix = f" Write {show(value.split() if place.steps[-1:] == ('argv',) else [value])}."
         self.add(place, f"expected {wanted}, not {show(value, 40)}.{fix}")
         return False
 

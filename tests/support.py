@@ -140,7 +140,8 @@ class Project:
         """In this process, with the flag and a report."""
         result = self.pytester.runpytest_inprocess(*PLUGIN, f"--checks-report={self.path}/report.json", *arguments)
         outcomes, messages = {}, {}
-        for report in result.reprec.getreports("pytest_runtest_logreport"):
+        reports = result.reprec.getreports("pytest_runtest_logreport") if result.ret != 4 else []
+        for report in reports:
             if report.when == "call":
                 name = report.nodeid.partition("::")[2]
                 name = report.nodeid if name in outcomes else name

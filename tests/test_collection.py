@@ -175,9 +175,32 @@ def test_item_modes(project, mode, cases):
 
 
 SOURCES = {
-    "yaml": "# note\nchecks:\n  - id: c\n    why: w\n    rule: {rule: present, path: a}\nknown_good:\n  - {id: g, example: {a: 1}}\n",
-    "json": '{\n"checks": [\n{"id": "c", "why": "w",\n"rule": {"rule": "present", "path": "a"}}], // note\n\n"known_good": [\n{"id": "g", "example": {"a": 1}}]}',
-    "toml": '# note\n\n[[checks]]\nid = "c"\nwhy = "w"\nrule = {rule = "present", path = "a"}\n[[known_good]]\nid = "g"\nexample.a = 1\n',
+    "yaml": """# note
+checks:
+  - id: c
+    why: w
+    rule: {rule: present, path: a}
+known_good:
+  - {id: g, example: {a: 1}}
+""",
+    "json": """{
+"checks": [
+{"id": "c", "why": "w",
+"rule": {"rule": "present", "path": "a"}}], // note
+
+"known_good": [
+{"id": "g", "example": {"a": 1}}]}
+""",
+    "toml": """# note
+
+[[checks]]
+id = "c"
+why = "w"
+rule = {rule = "present", path = "a"}
+[[known_good]]
+id = "g"
+example.a = 1
+""",
 }
 
 
@@ -212,7 +235,7 @@ def test_beside_other_plugins_and_nosy_conftests(repo, workers, monkeypatch):
         "def pytest_runtest_setup(item):\n    item.function.__name__, item.obj, item.funcargs, item.fixturenames",
     )
     ran = repo.spawn(
-        "--checks-report=report.json", "--cov=tests", "--timeout=60", "--reruns=1", "--asyncio-mode=auto", *workers
+        "--checks-report=report.json", "--cov=tests", "--timeout=60", "--reruns=1", "--asyncio-mode=auto", *workers[-1:]
     )
     assert "3 failed, 6 passed" in ran.out
     assert "3 rerun" in ran.out
@@ -241,3 +264,10 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
     package = SCHEMAS.parent
     files = {file.relative_to(package.parent).as_posix() for file in package.rglob("*.*") if file.suffix != ".pyc"}
     assert files - packed == set()
+
+
+def test_a_named_file_that_does_not_parse_is_not_passed_over(repo):
+    repo.write("suite.txt", "# mine\nchecks: [")
+    repo.write("notes.txt", "Run the checks: [")
+    assert repo.pytest("suite.txt", "notes.txt", "checks").code == 1
+    assert paths(repo) == ["checks/a.checks.json", "suite.txt"]

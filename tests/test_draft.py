@@ -113,3 +113,10 @@ def test_a_file_that_is_no_schema_is_refused(project):
         "constrains nothing"
         in project.command("draft", "--schema", project.write("x.json", {"name": 1}), "-o", "s.checks.json").err
     )
+
+
+def test_keywords_that_nothing_can_fail_get_no_check(project):
+    idle = {"propertyNames": {"type": "string"}, "pattern": ".*", "not": False, "minContains": 2}
+    project.write("x.json", {**idle, "patternProperties": {"^.*$": {}}, "additionalProperties": False})
+    project.command("draft", "--schema=x.json", "-o", "s.checks.json")
+    assert [each["id"] for each in project.read("s.checks.json")["checks"]] == ["no-other-fields"]

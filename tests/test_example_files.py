@@ -82,3 +82,39 @@ def test_a_row_with_a_nearly_right_label_is_not_dropped_in_silence(project):
     project.write("t.csv", CSV + "c,Good ,x\n")
     entry = {"file": "t.csv", "where": {"path": "label", "equals": "good"}}
     assert "skipped-rows" in kinds(project.validate({"checks": CHECKS, "known_good": [entry]}))
+
+
+def test_a_row_that_neither_list_takes_is_a_warning(project):
+    project.write("t.csv", CSV + "c,bda,x\n")
+    good, bad = ([{"file": "t.csv", "where": {"path": "label", "equals": label}}] for label in ("good", "bad"))
+    findings = project.validate({"checks": CHECKS, "known_good": good, "known_bad": bad})["findings"]
+    assert [each["line"] for each in findings if each["kind"] == "skipped-rows"] == [5]
+
+
+@pytest.mark.parametrize(
+    "data", ["reply\nBAD\nWell, fine\nYes, sure\n", "id,reply\n1,BAD\n2,a,b,c\n3,a,b,c\n", 'id,reply\n1,"BAD\n2,ok\n']
+)
+def test_data_rows_are_never_taken_for_a_title(project, data):
+    project.write("t.csv", data)
+    assert "t.csv:" in project.errors({"checks": CHECKS, "known_good": [{"file": "t.csv"}]})
+
+
+@pytest.mark.parametrize(
+    ("data", "rows"),
+    [("a,b,,\n1,2,x,\n", [{"a": "1", "b": "2", "column 3": "x"}]), ('a\nx\n\n""\n', [{"a": "x"}, {"a": ""}])],
+)
+def test_no_cell_is_lost(project, data, rows):
+    project.write("t.csv", data)
+    assert list(cases(project, {"file": "t.csv"}).values()) == rows
+
+
+def test_a_glob_loses_no_file_in_silence(project):
+    project.write("real/a.txt", "a")
+    project.write("d/b.txt", "b")
+    (project.path / "d/linked").symlink_to("../real")
+    (project.path / "d/loop").symlink_to(".")
+    assert list(cases(project, {"file": "d/**/*.txt"})) == ["d/b.txt", "d/linked/a.txt"]
+    (project.path / "d/broken.txt").symlink_to("absent")
+    project.write("d/none.jsonl", "")
+    errors = project.errors({"checks": CHECKS, "known_good": [{"file": "d/*"}]})
+    assert [line.partition(":")[0] for line in errors.splitlines()] == ["d/broken.txt", "d/none.jsonl"]

@@ -126,3 +126,9 @@ def test_judges_at_once_and_killed_lose_no_line(project):
         kept = project.lines(file)
     assert [process.wait() for process in start()] == [0, 0]
     assert len({(line["judge"], line["case"]) for line in project.lines(file)}) == len(project.lines(file)) == 300
+
+
+def test_a_long_run_that_is_interrupted_keeps_its_last_batch(project):
+    project.write("s.checks.json", rubric_suite({f"case-g{number}": number for number in range(700)}))
+    project.write("j.py", "def f(r, d, n=[]):\n n += [d]\n if n[601:]: raise KeyboardInterrupt\n return True")
+    assert (project.command(*JUDGE, "j", "--python=j.py:f").code, len(recorded(project))) == (130, 601)

@@ -36,6 +36,11 @@ def grid(checks, good, mutations, size=1):
 
 
 DEEP = 100_000
+GROWING = {"op": "replace_text", "path": "title", "old": "x", "new": "y" * 100_000}
+DOUBLING = {
+    "$ref": "#/$defs/0",
+    "$defs": {"40": {"const": 1}, **{str(at): {"allOf": [{"$ref": f"#/$defs/{at + 1}"}] * 2} for at in range(40)}},
+}
 REFUSED = {
     "deep.json": (lambda: "[" * DEEP + "]" * DEEP, "200 levels"),
     "just-too-deep.json": (lambda: "[" * 201 + "]" * 201, "200 levels"),
@@ -55,7 +60,7 @@ REFUSED = {
         lambda: "a0: &a0 {x: 1}\n" + "".join(f"a{at + 1}: &a{at + 1} {{<<: [{f'*a{at},' * 9}]}}\n" for at in range(30)),
         "64 MB",
     ),
-    "large.json": (lambda: " " * 70_000_000, "64 MB"),
+    "large.json": (lambda: b"0" * 70_000_000, "64 MB"),
     "repeat.json": (lambda: patterns("a{100000000}"), "100,000"),
     "nested-repeat.json": (lambda: patterns("(a{1000}){1000}"), "100,000"),
     "repeats.json": (lambda: patterns("a{90000}" * 40), "100,000"),
@@ -63,6 +68,8 @@ REFUSED = {
         lambda: suite_of(rule("json_schema", schema={"pattern": "a{100000000}"}), [1]),
         "size limit",
     ),
+    "references.json": (lambda: suite_of(rule("json_schema", schema=DOUBLING), [1], [2]), "100,000 schemas"),
+    "replaced.json": (lambda: {**grid(1, 1, 0, size=100_000), "mutations": [mutation("m", GROWING, ["c0"])]}, "1 GB"),
     "cells.json": (lambda: grid(100, 300, 200), "5 million"),
     "cases.json": (lambda: grid(1, 3000, 2000), "5 million"),
     "bytes.json": (lambda: grid(1, 2, 600, size=1_000_000), "1 GB"),
@@ -91,7 +98,7 @@ def test_a_slow_pattern_times_out_three_times_and_no_more(project):
     )
     assert capped("--report=report.json")[0] == 1
     result = project.report["suites"][0]["checks"]["c"]
-    assert (result["killed"], sum("limit of 1 s" in error for error in result["errors"].values())) == ([], 3)
+    assert (result["killed"], sum(not error.startswith("not run") for error in result["errors"].values())) == ([], 3)
     assert "limit of 1 s" in result["reason"]
 
 

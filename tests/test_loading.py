@@ -198,3 +198,24 @@ def test_pack_only_runs_no_code(project, dressed_as_pack):
         content = {"pack_id": "checks-of-checks", "nouns": [{"role": "worked_example", "value": content}]}
     assert "pack-only mode doesn't allow" in project.errors(content, "--pack-only")
     assert not (project.path / "ran").exists()
+
+
+@pytest.mark.parametrize("extension", ["json", "yaml"])
+def test_a_duplicate_key_hides_no_other_error(project, extension):
+    text = '{"checks": [{"id": "a", "why": "w", "why": "v", "rule": {"rule": "presnt"}}]}'
+    project.write(f"s.checks.{extension}", text)
+    message = project.pytest().messages["suite[well-formed]"]
+    assert ("appears twice" in message, "unknown rule" in message) == (True, True)
+
+
+def test_a_bare_list_of_our_entries_is_not_another_tools_file(project):
+    project.write("s.examples.json", [example("b", {})])
+    assert "this list needs a key above it" in project.errors(suite())
+
+
+@pytest.mark.parametrize(("name", "text"), [("pytest.ini", '[pytest]\nnorecursedirs = "a'), ("pytest.toml", "[")])
+def test_broken_pytest_settings_stop_a_command(project, name, text):
+    project.write("s.checks.json", suite())
+    project.write(name, text)
+    ran = project.command("validate")
+    assert (ran.code, name in ran.err) == (2, True)

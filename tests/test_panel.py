@@ -2,7 +2,7 @@ import json
 
 import pytest
 from judging import answers, record, rubric_suite
-from support import CORPUS, assert_valid, needs_corpus
+from support import CORPUS, assert_valid, kinds, needs_corpus
 
 from pytest_checks_of_checks._judgment.statistics import cohen_kappa, krippendorff_alpha, wilson_interval
 
@@ -15,6 +15,7 @@ B1 = ["case-b1"]
     [
         (ONE, ONE + TWO, "not two models"),
         (ONE + answers("two", "m1"), ONE + TWO, "not two models"),
+        (answers("one", "j.py:f") + answers("two", "./j.py:f"), ONE + TWO, "not two models"),
         (PERSON[1:], PERSON, "reader has answered 3 of 4"),
         ([{**PERSON[0], "digest": "sha256:old"}, *PERSON[1:]], PERSON, "has stale answers"),
         (answers("drafter"), PERSON, "drafter is an author"),
@@ -100,3 +101,8 @@ def test_the_published_agreement_figures():
 def test_wilson():
     assert wilson_interval(8, 10) == pytest.approx((0.4902, 0.9433), abs=1e-4)
     assert wilson_interval(0, 0) is None
+
+
+def test_answers_for_an_unknown_check_are_a_warning(project):
+    record(project, [*PERSON, {**answers("second", wrong=B1)[2], "check": "cc"}])
+    assert "stray-answers" in kinds(project.validate(rubric_suite()))

@@ -134,7 +134,7 @@ def test_min_pinned_in_pytest(project, workers):
 
 
 def test_suggest_gives_the_same_bytes_and_overwrites_nothing_unasked(project):
-    project.write("s.checks.json", suite_of(rule("json_schema", schema={"properties": HARD}), [{}]))
+    project.write("s.checks.json", suite_of(rule("json_schema", schema={"properties": {**HARD, "a.b": {}}}), [{}]))
     for seed in "12":
         subprocess.run(
             [*COMMAND, "suggest", "s.checks.json", "-o", f"{seed}.yaml"],
@@ -170,10 +170,7 @@ def python(project, body):
     ("body", "smallest"),
     [
         ("d['ok'] is True", {}),
-        (
-            "d.get('name', 0) is not NotImplemented and (d.get('name', 0) is not None or d['name'].x) and d.get('ok') is True",
-            {"name": None},
-        ),
+        ("(d.get('name', 0) is not None or d['name'].x) and d.get('ok') is True", {"name": None}),
         ("(d.get('tags') != [] or d['tags'][0]) and d.get('ok') is True", {"tags": []}),
         ("('name' in d or 'tags' in d or 1 / 0) and d.get('ok') is True", {}),
     ],
@@ -208,3 +205,10 @@ def test_suggest_pins_most_of_the_corpus():
 def test_a_witness_is_json(project):
     [finding] = found(project.validate(suite(), "--pressure"), "unpinned-clause")
     assert json.dumps(finding["witness"]) == '{"operator": {"op": "clear", "path": "title"}, "applies_to": ["ok"]}'
+
+
+def test_a_check_that_never_returns_is_stopped_and_reported(project):
+    project.write("mine.py", "def f(d):\n while isinstance(d, dict) and d.get('n') == -1: pass\n return d == {'n': 1}")
+    project.write("s.checks.json", suite_of(rule("python", callable="mine.py:f"), [{"n": 1}], [{}]))
+    subprocess.run([*COMMAND, "validate", "--pressure", "--report=report.json"], check=True, timeout=120)
+    assert [each["document"] for each in found(project.report["suites"][0], "crashes")] == [{"n": -1}]

@@ -7,7 +7,8 @@ import pytest
 from support import COMMAND, check, is_running, kinds, rule, suite_of, wait_until
 
 GOOD, BAD = [{"a": 1}], [{"b": 1}]
-PRELUDE = "import os, random, subprocess, sys, time, pytest\nIS_SECOND = sys.argv == ['-c']\n"
+PRELUDE = "import os, random, subprocess, sys, time, pytest\n"
+PRELUDE += "IS_SECOND = sys.argv == ['-c'] and os.getsid(0) == os.getpid()\n"
 
 
 def python(project, body, good=GOOD, bad=BAD, more=None, **options):
@@ -155,7 +156,8 @@ def test_pydantic_places_and_docstring(project):
 
 
 def test_declared_twins(project):
-    body = "def f(d): return 'a' in d\ndef lax(d): return True\ndef same(d): return 'b' not in d\ndef crashes(d): return d['a'] == 1"
+    body = "def f(d): return 'a' in d\ndef lax(d): return True\n"
+    body += "def same(d): return 'b' not in d\ndef crashes(d): return d['a'] == 1"
     project.write("s.checks.json", python(project, body, twins=["mine.py:lax", "mine.py:same", "mine.py:crashes"]))
     ran = project.pytest("--checks-items=verdicts")
     assert (ran.having("failed"), ran.outcomes["c::twin[lax]"]) == (["c::twin[crashes]", "c::twin[same]"], "passed")
@@ -166,8 +168,7 @@ def test_suites_and_tests_each_get_their_own_sibling_modules(project):
     for name in ("a", "b"):
         project.write(f"{name}/helpers.py", f"KEY = {name!r}")
         project.write(
-            f"{name}/mine.py",
-            "import helpers\ndef f(d):\n from helpers import KEY\n return helpers.KEY == KEY and KEY in d",
+            f"{name}/mine.py", "import helpers as h\ndef f(d):\n from helpers import KEY\n return h.KEY == KEY in d"
         )
         project.write(f"{name}/s.checks.json", suite_of(rule("python", callable="mine.py:f"), [{name: 1}], [{}]))
     project.write("tests/helpers.py", "KEY = 'tests'")

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from support import documents
 
 from pytest_checks_of_checks._documents import yaml_format
+from pytest_checks_of_checks._documents.json_lines import json_lines
 from pytest_checks_of_checks._documents.reading import parse_source
-from pytest_checks_of_checks._documents.rows import json_lines, table_rows
 from pytest_checks_of_checks._documents.source import DocumentError
+from pytest_checks_of_checks._documents.tables import table_rows
 from pytest_checks_of_checks._values import as_json, walk
 
 

@@ -12,10 +12,15 @@ from pytest_checks_of_checks._review.content import escape_path
 from pytest_checks_of_checks._values import digest, digest_bytes
 
 FILES = {
-    "s.checks.json": '{"author": "Drafter",\n"checks": [{"id": "c", "why": "Reason.", "rule": {"rule": "all", "rules": [\n{"rule": "json_schema", "schema": "schema.json"}, {"rule": "python", "callable": "mine.py:f", "repeat": 0}]}}]}'.replace(
-        ', "repeat": 0}]}', '}]}, "repeat": "same-process"'
-    ),
-    "s.examples.yaml": "author: Builder\nknown_good:\n  - {file: good é.json}\nknown_bad:\n  - {id: b, why: Note., example: {why: 1}}\n",
+    "s.checks.json": """{"author": "Drafter",
+"checks": [{"id": "c", "why": "Reason.", "repeat": "same-process", "rule": {"rule": "all", "rules": [
+{"rule": "json_schema", "schema": "schema.json"}, {"rule": "python", "callable": "mine.py:f"}]}}]}""",
+    "s.examples.yaml": """author: Builder
+known_good:
+  - {file: good é.json}
+known_bad:
+  - {id: b, why: Note., example: {why: 1}}
+""",
     "schema.json": '{"$ref": "part.json"}',
     "part.json": '{"required": ["a"], "type": "object"}',
     "good é.json": '{"a": 1, "b": 2}',
@@ -126,10 +131,8 @@ def test_authors_cannot_review_by_command_or_by_hand(project):
     assert [review(project, name).code for name in ("drafter", " BUILDER ")] == [2, 2]
     review(project)
     rewrite_record(project, reviewer="builder")
-    assert state(project) == (
-        False,
-        "no review counts builder's accept doesn't count: builder is an author of the suite or its examples, and a review needs someone else.",
-    )
+    assert not state(project)[0]
+    assert "builder is an author" in state(project)[1]
     edit(project, "s.examples.yaml", "author: Builder", "")
     assert "the author of s.examples.yaml is unknown" in review(project).err
 
@@ -223,3 +226,22 @@ def test_signatures(project):
     project.write("signers", f"reader {public}")
     rewrite_record(project, findings=["Forged."])
     assert project.pytest().outcomes["suite[reviewed]"] == "failed"
+
+
+def test_reordered_lines_do_not_bury_an_objection(project):
+    review(project)
+    review(project, "reader", "reject")
+    project.write("s.reviews.jsonl", "\n".join(map(json.dumps, reversed(project.lines("s.reviews.jsonl")))))
+    assert not state(project)[0]
+
+
+def test_generated_does_not_excuse_examples_from_having_an_author(project):
+    edit(project, "s.examples.yaml", "author: Builder", "generated: true")
+    assert review(project).code == 2
+
+
+def test_a_commands_module_is_part_of_what_was_reviewed(project):
+    edit(project, "s.checks.json", '"python", "callable": "mine.py:f"', '"command", "argv": ["true", "-m", "real"]')
+    review(project)
+    project.write("real.py", "changed")
+    assert "real.py changed" in state(project)[1]

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from support import compiled, documents, rule, scalars
 
 from pytest_checks_of_checks._paths import format_path
+from pytest_checks_of_checks._rules.base import CheckError
 from pytest_checks_of_checks._rules.pattern_engine import Pattern
 
 WHEN = {"rule": "when", "if": {"path": "k", "in": [1, None]}, "then": rule("present", "a")}
@@ -53,6 +54,7 @@ def test_violations_have_their_full_place():
 
 
 LOCAL = [
+    *("http://localhost…", "http://localhost\u2019s", "jdbc:x://localhost;user=a", "见a.invalid。", "me@a.com.invalid"),
     *(
         "http://localhost:8000/x",
         "http://127.0.0.2",
@@ -86,6 +88,14 @@ LOCAL = [
     ),
 ]
 REMOTE = [
+    *(
+        "访问example.com获取",
+        "访问192.0.2.1获取",
+        "http://localhost/见\uff0cexample.com",
+        "example.com-based",
+        "ip_192.0.2.1",
+    ),
+    *("me@example.com.Thanks", "http://a.invalid;x.sh/"),
     *(
         "http://localhost@example.com/",
         "http://example.com\\@localhost/",
@@ -168,19 +178,20 @@ def test_every_rule_has_twins_and_each_only_weakens(spec, samples):
     assert not any(twin.fails(each) and not original.fails(each) for twin in twins for each in samples)
 
 
+ODD_CASES = "\u0130\u0131\u212a\u017fé"
 ATOMS = [
-    *"ab.^$|*+?{}()-İıKſé \n",
-    *(
-        r"\w \W \d \s \S \b \B \A \Z \1 [^a] [a-k] [\W\d] [^\w\s] [[:alpha:]] {d} {1,2} {,2} (a) (?: (?= (?! (?<=a) (?i:b) (?(1)a|b) *?".split()
-    ),
-]  # noqa: RUF001, SIM905
+    *"ab.^$|*+?{}()- \n",
+    *ODD_CASES,
+    *(r"\w", r"\W", r"\d", r"\s", r"\S", r"\b", r"\B", r"\A", r"\Z", r"\1", "[^a]", "[a-k]", r"[\W\d]", r"[^\w\s]"),
+    *("[[:alpha:]]", "{d}", "{1,2}", "{,2}", "(a)", "(?:", "(?=", "(?!", "(?<=a)", "(?i:b)", "(?(1)a|b)", "*?"),
+]
 
 
 @given(
     st.sampled_from(["", "(?i)", "(?a)", "(?ai)", "(?ms)", "(?x)"]),
     st.lists(st.sampled_from(ATOMS), max_size=6),
-    st.lists(st.text("abAIiİıkKKsſ1²é\u0301_ \n\x1c{d}]", max_size=5), min_size=8, max_size=8),
-)  # noqa: RUF001
+    st.lists(st.text("abAIikKs1²\u0301_ \n\x1c{d}]" + ODD_CASES, max_size=5), min_size=8, max_size=8),
+)
 def test_the_stoppable_engine_agrees_with_re(flags, atoms, texts):
     text = flags + "".join(atoms)
     with warnings.catch_warnings():
@@ -191,3 +202,8 @@ def test_the_stoppable_engine_agrees_with_re(flags, atoms, texts):
             assume(False)
     pattern = Pattern(text)
     assert [bool(pattern.search_stoppably(each)) for each in texts] == [bool(reference.search(each)) for each in texts]
+
+
+def test_json_text_past_the_depth_limit_is_an_error_and_no_answer():
+    with pytest.raises(CheckError, match="200 levels"):
+        compiled(rule("not", of=rule("json", "$"))).fails("[" * 300 + "]" * 300)

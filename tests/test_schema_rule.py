@@ -123,3 +123,16 @@ def test_violations_are_at_the_field(project, schema, at):
 def test_a_validator_that_gives_up_has_not_caught_anything(project, schema, bad):
     result = project.result(with_schema(schema, ["aa"], [bad]))
     assert (result["killed"], list(result["errors"])) == ([], ["b0"])
+
+
+def test_refs_that_are_ambiguous_or_unreadable(project):
+    for name in ("integer", "string"):
+        project.write(f"r/{name}.json", {"$id": "urn:x", "type": name})
+    assert "duplicate $id" in project.errors(with_schema({"$ref": "urn:x"}, [1], [], refs=["r"]))
+    assert "can't be read" in project.errors(with_schema({}, [1], [], refs=["a\0"]))
+
+
+def test_a_key_that_looks_like_a_number_keeps_its_spelling(project):
+    content = with_schema({"additionalProperties": {"type": "null"}}, [{}], [{"01": 1}])
+    content["known_bad"][0]["at"] = "/01"
+    assert project.result(content)["verdict"] == "trusted"

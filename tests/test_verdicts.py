@@ -175,3 +175,10 @@ def test_validation_fits_the_template_even_with_long_lists_and_ids(project):
     entry = project.validate(suite(checks=[check(name)], known_bad=bad, mutations=None))
     assert_valid(entry["validation"], "pack-check-validation")
     assert entry["checks"][name]["missed"] == [each["id"] for each in bad]
+
+
+def test_each_file_under_one_xfail_is_its_own_gap(project):
+    project.write("bad/open.json", {"title": 1})
+    project.write("bad/closed.json", {"other": 1})
+    entry = project.validate(suite(known_bad=[{"file": "bad/*", "xfail": "later", "targets": ["has-title"]}]))
+    assert [each["cases"] for each in entry["findings"] if each["kind"] == "stale-xfail"] == [["bad/closed.json"]]

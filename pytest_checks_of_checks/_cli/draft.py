@@ -19,7 +19,7 @@ from .._api import Refusal
 from .._documents.source import DocumentError, Place, Source, absolute, relative
 from .._documents.writing import write_document
 from .._loading.discovery import kind_by_name, stem_of
-from .._loading.example_files import match_files
+from .._loading.globs import match_files
 from .._loading.workspace import Workspace
 from .._paths import format_pointer, parse_pointer, read
 from .._rules.context import Context, Files
@@ -110,6 +110,9 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
     )
     suggested = output.with_name(f"{stem_of(output)}.suggested.examples{output.suffix}")
     console.say(f"  checks-of-checks suggest {shlex.quote(shown(output))} -o {shlex.quote(shown(suggested))}")
+    if subject.rules:
+        console.say("Its judgment checks also need a known-bad example each, and a panel:")
+        console.say(f"  checks-of-checks judge {shlex.quote(shown(output))} --judge NAME")
     return FINE
 
 

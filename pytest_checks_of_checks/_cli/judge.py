@@ -12,10 +12,7 @@ rubric item and the document, and never the label or the case's id.
 from __future__ import annotations
 
 import argparse
-import os
-import queue
-import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from .._api import Refusal
@@ -23,20 +20,13 @@ from .._documents.journal import add_records
 from .._documents.source import absolute
 from .._documents.writing import write_atomically
 from .._judgment import sheets
-from .._judgment.model import ModelJudge, ServerError
-from .._judgment.questions import Judge, NoAnswerError, Question, judgments_file, questions
+from .._judgment.questions import Judge, Question, judgments_file, questions
 from .._model import Suite, same_name
 from .._problems import Problems
-from .._rules.base import CheckError
-from .._rules.importing import Importer
-from .._rules.user_code import as_boolean, plain_text, settle
 from .._text import count
-from .._values import deep_copy
 from .asking import ask_person
-from .console import FAILED, FINE, Console, complain, opened, progress_bar, refuse_errors, refuse_overwrite, shown
-
-Answerer = Callable[[Question], tuple[bool, str]]
-Reply = tuple[Question, tuple[bool, str] | BaseException]
+from .automatic import concurrently, function_answerer, model_answerer, record_replies, reply_of
+from .console import FAILED, FINE, Console, complain, opened, refuse_errors, refuse_overwrite, shown
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,7 +48,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="The variable that holds the key (default: %(default)s).",
     )
     server.add_argument("--concurrency", type=int, default=4, metavar="N", help="Requests at once (default: 4).")
-    server.add_argument("--timeout", type=float, default=60, metavar="SECONDS", help="For one request (default: 60).")
+    server.add_argument(
+        "--timeout", type=float, default=60, metavar="SECONDS", help="Of silence from the server (default: 60)."
+    )
     server.add_argument(
         "--retries", type=int, default=3, metavar="N", help="After a 429, a 5xx or a time-out (default: 3)."
     )
@@ -82,10 +74,12 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
         console.say(f"{judge.name} has answered everything. --again asks it all once more.")
         return FINE
     if arguments.model:
-        answered = _record(_concurrently(_model(arguments), asked, arguments.concurrency), len(asked), judge, file)
+        answered = record_replies(
+            concurrently(model_answerer(arguments), asked, arguments.concurrency), len(asked), judge, file
+        )
     elif arguments.python:
-        answerer = _function(arguments.python, suite)
-        answered = _record((_reply(answerer, question) for question in asked), len(asked), judge, file)
+        answerer = function_answerer(arguments.python, suite)
+        answered = record_replies((reply_of(answerer, question) for question in asked), len(asked), judge, file)
     else:
         answered = ask_person(judge, asked, file, console)
     console.say(f"Recorded {count(answered, 'answer')} in {shown(file)}.", "bold")
@@ -106,6 +100,8 @@ def _refuse_unfit(suite: Suite, judge: Judge) -> None:
 
 
 def _export(path: Path, asked: Sequence[Question], console: Console, *, force: bool) -> int:
+    if path.suffix.lower() != ".csv":
+        raise Refusal(f"the sheet is written as CSV, so name it {path.stem}.csv.")
     refuse_overwrite(path, force=force)
     write_atomically(path, sheets.export_sheet(asked))
     console.say(
@@ -136,82 +132,3 @@ def _import(path: Path, suite: Suite, judge: Judge, console: Console) -> int:
     if still_open := sum((each.check.id, each.digest) not in answered for each in asked):
         console.say(f"Still open: {still_open}.", "yellow")
     return FINE
-
-
-def _model(arguments: argparse.Namespace) -> Answerer:
-    key, url = os.environ.get(arguments.api_key_env), arguments.base_url or os.environ.get("OPENAI_BASE_URL")
-    if not key and not url:
-        raise Refusal(f"set {arguments.api_key_env} to the key, or name a server with --base-url.")
-    if url and not url.startswith(("http://", "https://")):
-        raise Refusal(f"the server's URL must start with http:// or https://, and {url} doesn't.")
-    try:
-        return ModelJudge(arguments.model, url, key, arguments.timeout, arguments.retries)
-    except ImportError:
-        raise Refusal("--model needs the extra `judge` (pip install openai).") from None
-
-
-def _function(reference: str, suite: Suite) -> Answerer:
-    file = reference.rpartition(":")[0]
-    folders = [Path.cwd(), suite.path.parent] if os.path.isfile(file) else [suite.path.parent, Path.cwd()]
-    try:
-        function = Importer().attribute(reference, [*folders, suite.project])
-    except CheckError as error:
-        raise Refusal(f"{reference} can't be imported: {error}") from None
-
-    def answer(question: Question) -> tuple[bool, str]:
-        try:
-            result = function.run(
-                lambda: settle(function.value(question.check.rubric_item, deep_copy(question.document)))
-            )
-        except CheckError as error:
-            raise NoAnswerError(str(error)) from None
-        passes = as_boolean(result)
-        if passes is None:
-            raise NoAnswerError(f"it returned {plain_text(repr(result))[:60]}, not True or False")
-        return passes, ""
-
-    return answer
-
-
-def _reply(answerer: Answerer, question: Question) -> Reply:
-    try:
-        return question, answerer(question)
-    except Exception as error:
-        return question, error
-
-
-def _concurrently(answerer: Answerer, asked: Sequence[Question], workers: int) -> Iterator[Reply]:
-    """Daemon threads, not a pool: Ctrl-C must not wait for a request that hangs."""
-    pending = list(reversed(asked))
-    replies: queue.SimpleQueue[Reply] = queue.SimpleQueue()
-
-    def work() -> None:
-        while pending:
-            try:
-                question = pending.pop()
-            except IndexError:
-                return
-            replies.put(_reply(answerer, question))
-
-    for _ in range(min(workers, len(asked))):
-        threading.Thread(target=work, daemon=True).start()
-    try:
-        for _ in asked:
-            yield replies.get()
-    finally:
-        pending.clear()
-
-
-def _record(replies: Iterator[Reply], total: int, judge: Judge, file: Path) -> int:
-    answered = 0
-    with progress_bar(replies, total=total, unit="answer") as bar:
-        for question, reply in bar:
-            if isinstance(reply, ServerError):
-                raise Refusal(str(reply))
-            if isinstance(reply, BaseException):
-                bar.clear()
-                complain(f"no answer for {question.check.id} on {question.case}: {reply}")
-            else:
-                add_records(file, [judge.record(question, *reply)])
-                answered += 1
-    return answered

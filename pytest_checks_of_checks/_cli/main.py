@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import NoReturn, TextIO
 
 from .._api import Refusal
+from .._loading.settings import SettingsError
 from . import draft, judge, review, suggest, sweep, validate
 from .console import BAD_INPUT, Console, complain
 
@@ -52,7 +53,7 @@ def _run(arguments: argparse.Namespace, output: TextIO) -> int:
     try:
         with contextlib.redirect_stdout(sys.stderr):
             return int(arguments.run(arguments, Console(output)))
-    except Refusal as refusal:
+    except (Refusal, SettingsError) as refusal:
         complain(f"checks-of-checks: {refusal}")
     except BrokenPipeError:  # the reader has gone, as `head` does; the result is unknown, so it isn't 0
         os.dup2(os.open(os.devnull, os.O_WRONLY), output.fileno())

@@ -19,9 +19,10 @@ from .._documents.journal import add_records
 from .._documents.reading import read_source
 from .._documents.source import DocumentError, Place, absolute
 from .._model import Suite, beside
+from .._paths import read
 from .._problems import Problems
 from .._reports.phrases import review_status, tally
-from .._review.packet import packet
+from .._review.packet import PACKET_FORMAT, packet
 from .._review.records import check_verdict, dependence, make_record, skeleton
 from .._review.section import review_section
 from .._review.signatures import SignatureError
@@ -91,12 +92,14 @@ def _verdict(arguments: argparse.Namespace, suite: Suite) -> Json:
         path = absolute(arguments.file)
         try:
             place = Place(read_source(path))
-            verdict = place.source.value
+            if read(place.source.value, ("format",)) == PACKET_FORMAT:  # the whole packet, filled in where it stands
+                place = place / "verdict"
+            verdict = read(place.source.value, place.steps)
         except DocumentError as error:
             problems.unreadable(path, error)
             refuse_errors(problems, shown(path), ", so nothing was recorded")
     else:
-        place = Place.of_file(suite.path)
+        place = Place.of_file(absolute("--finding"))
         verdict = {**skeleton(suite), "verdict": arguments.verdict, "findings": arguments.finding}
     check_verdict(suite, verdict, place, problems)
     refuse_errors(problems, arguments.file or "the verdict", ", so nothing was recorded")

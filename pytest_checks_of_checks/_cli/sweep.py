@@ -21,9 +21,10 @@ from pathlib import Path
 from typing import Any, cast
 
 from .._api import Refusal, apply_check, require_trust
-from .._documents.rows import JSON_LINES
+from .._documents.json_lines import JSON_LINES
 from .._documents.source import DocumentError, Place, absolute
-from .._loading.example_files import Record, RowReading, match_files
+from .._loading.example_files import Record, RowReading
+from .._loading.globs import match_files
 from .._loading.suites import field_names
 from .._paths import PathError, parse_path
 from .._text import count, show, some
@@ -49,7 +50,10 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
         require_trust(evaluation)
         sweep = _Sweep(evaluation, _reading(arguments, evaluation), console, arguments.show)
     for name in names:
+        before = sweep.documents + sweep.malformed
         sweep.file(name)
+        if sweep.documents + sweep.malformed == before and len(names) > 1:
+            complain(f"{name} holds no document.")
     if not sweep.documents:
         raise Refusal(f"there are no documents in {some(names)}, so nothing was checked.")
     sweep.summarise()
@@ -57,6 +61,8 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
 
 
 def _expand(pattern: str) -> list[str]:
+    if pattern == "-" and sys.stdin is None:
+        raise Refusal("there is no standard input to read.")
     if pattern == "-" or (os.path.exists(pattern) and not os.path.isdir(pattern)):
         return [pattern]
     if names := match_files(Path.cwd(), pattern):

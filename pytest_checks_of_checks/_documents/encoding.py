@@ -16,7 +16,9 @@ def read_bytes(path: Path) -> bytes:
         if path.stat().st_size > _limits.FILE_BYTES:
             raise DocumentError(f"the file {_limits.TOO_LARGE}. Split it.")
         return path.read_bytes()
-    except (OSError, UnicodeError) as error:
+    except DocumentError:
+        raise
+    except (OSError, ValueError) as error:
         raise DocumentError(f"the file can't be read: {getattr(error, 'strerror', error)}.") from None
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import io
 import os
 import sys
@@ -12,7 +13,7 @@ from pathlib import Path
 from .._values import Json
 from .encoding import decode, read_bytes, unix_lines
 from .json_format import parse_strict
-from .rows import json_lines
+from .json_lines import json_lines
 from .source import DocumentError
 from .writing import json_text, write_atomically
 
@@ -43,10 +44,13 @@ def remove_record(path: Path, record: Json) -> None:
 def _editing(path: Path) -> Iterator[list[str]]:
     # An append can be cut short by a kill or a full disk; a rename can't.
     with _locked(path.resolve()):
-        text = unix_lines(decode(read_bytes(path))).rstrip("\n") if path.exists() else ""
+        try:
+            text = unix_lines(decode(read_bytes(path))).rstrip("\n") if path.exists() else ""
+        except DocumentError as error:
+            raise OSError(errno.EINVAL, str(error), str(path)) from None
         lines = text.split("\n") if text else []
         yield lines
-        write_atomically(path, "".join(line + "\n" for line in lines).encode(), durable=True)
+        write_atomically(path, "".join(line + "\n" for line in lines).encode(), locked=True)
 
 
 @contextlib.contextmanager

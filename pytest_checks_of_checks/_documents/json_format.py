@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import contextlib
 import json
 import math
 import re
@@ -51,7 +52,7 @@ def parse_strict(text: str) -> Json:
         message = f"this is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}."
         raise _SyntaxError(message, error.lineno) from None
     except RecursionError:
-        raise DocumentError(f"the JSON {_limits.TOO_DEEP}.") from None
+        raise TooDeepError(f"the JSON {_limits.TOO_DEEP}.") from None
     except _DuplicateKeyError:
         raise _duplicates(text) from None
     except DocumentError:
@@ -59,8 +60,12 @@ def parse_strict(text: str) -> Json:
     except ValueError:
         raise DocumentError("a number has too many digits. Put it in quotes.") from None
     if text.count("[") + text.count("{") > _limits.DEPTH and depth_of(value) > _limits.DEPTH:
-        raise DocumentError(f"the JSON {_limits.TOO_DEEP}.")
+        raise TooDeepError(f"the JSON {_limits.TOO_DEEP}.")
     return value
+
+
+class TooDeepError(DocumentError):
+    """It may well be JSON; we only refuse to read it."""
 
 
 class _SyntaxError(DocumentError):
@@ -100,7 +105,11 @@ def _duplicates(text: str) -> DocumentError:
                 line, counted = line + text.count("\n", counted, token.start()), token.start()
                 found.append((line, show(key)))
             open_objects[-1].add(key)
-    return duplicate_keys(found)
+    error = duplicate_keys(found)
+    with contextlib.suppress(ValueError, RecursionError):
+        value = json.loads(text, parse_float=finite, parse_constant=finite)
+        error.recovered = (value, _Positions(text).line) if depth_of(value) <= _limits.DEPTH else None
+    return error
 
 
 class _Positions:

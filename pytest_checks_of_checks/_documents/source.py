@@ -20,6 +20,8 @@ class DocumentError(ValueError):
         super().__init__(message)
         self.line = line
         self.problems = [(line, message), *more]
+        #: After duplicate keys, the value all the same, so that its other errors can be found too.
+        self.recovered: tuple[Json, Locator] | None = None
 
 
 @dataclass(frozen=True, eq=False)

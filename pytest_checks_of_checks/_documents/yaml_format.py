@@ -162,13 +162,13 @@ def parse(text: str) -> tuple[Json, Locator]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         cause = ", ".join(filter(None, [error.context, error.problem]))
+        if "nesting depth" in cause:  # newer parsers stop by themselves
+            raise DocumentError(f"the YAML {_limits.TOO_DEEP}.", line) from None
         if "escape" in cause:
             cause += ". Put text with backslashes in single quotes"
         raise DocumentError(f"this is not valid YAML: {cause}.", mark.line + 1 if mark else line) from None
     except (yaml.YAMLError, ValueError) as error:
         raise DocumentError(f"this is not valid YAML: {str(error).splitlines()[0]}.") from None
-    if builder.duplicates:
-        raise duplicate_keys(builder.duplicates)
     documents = [node for node in builder.documents if node.text != ""] or builder.documents[:1]
     if len(documents) > 1:
         raise DocumentError("a second YAML document starts here. Keep one in each file.", documents[1].line)
@@ -185,6 +185,10 @@ def parse(text: str) -> tuple[Json, Locator]:
             value = value[str(step) if isinstance(value, dict) else int(step)]
         return found
 
+    if builder.duplicates:
+        duplicates = duplicate_keys(builder.duplicates)
+        duplicates.recovered = root.value, locate
+        raise duplicates
     return root.value, locate
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from dataclasses import dataclass, field
 
 from .._model import DISPUTED, FAIL, NOT_ASKED, PASS, Answer, Check, Row, Suite, same_name
@@ -92,7 +93,7 @@ def _deciders(judges: list[_Judge], check: Check) -> tuple[list[_Judge], str | N
     people = [judge for judge in panel if judge.kind == "person"]
     if people:
         return people + [judge for judge in production if judge not in people], None
-    if len({same_name(judge.model) for judge in panel if judge.model}) < 2:
+    if len({posixpath.normpath(same_name(judge.model)) for judge in panel if judge.model}) < 2:
         has = f"has {count(len(panel), 'judge')} but not two models" if panel else "has none"
         return [], f"needs a person or two different models, and {has}{aside}"
     return panel, None

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .._documents.encoding import read_bytes, unix_lines
-from .._documents.rows import table_rows
 from .._documents.source import DocumentError, Place
+from .._documents.tables import table_rows
 from .._problems import Problems
 from .._text import show
 from .._values import Json, equal

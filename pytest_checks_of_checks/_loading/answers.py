@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from pathlib import Path
 
 from .._documents.encoding import read_bytes
 from .._documents.journal import read_records
 from .._documents.source import DocumentError, Place
+from .._findings import Finding
 from .._model import Answer
 from .._problems import Keys
 from .._rules.context import Context, Input
+from .._text import did_you_mean, show
 from .._values import digest_bytes
 
 _REQUIRED: Keys = dict.fromkeys(["check", "case", "judge", "kind", "answer", "digest"], str)
 
 
-def read_answers(path: Path, context: Context) -> list[Answer]:
+def read_answers(path: Path, checks: Collection[str], context: Context) -> list[Answer]:
     problems = context.problems
     try:
         records = read_records(path)
@@ -25,7 +28,7 @@ def read_answers(path: Path, context: Context) -> list[Answer]:
     except DocumentError as error:
         problems.unreadable(path, error)
         return []
-    answers = []
+    answers, strays = [], set()
     for line, record in records:
         place, errors_before = Place.of_file(path, line), len(problems.errors)
         if isinstance(record, DocumentError):
@@ -39,6 +42,12 @@ def read_answers(path: Path, context: Context) -> list[Answer]:
         problems.filled(fields["judge"], place / "judge")
         kind = problems.choice(fields["kind"], place / "kind", ("person", "model"))
         passes = problems.choice(fields["answer"], place / "answer", ("pass", "fail")) == "pass"
+        if fields["check"] not in checks and fields["check"] not in strays:
+            strays.add(fields["check"])
+            message = f"no judgment check is called {show(fields['check'])}, so these answers count for nothing."
+            problems.warnings.append(
+                Finding("stray-answers", f"{message} {did_you_mean(fields['check'], checks)}", place)
+            )
         model, reason = fields.get("model"), fields.get("reason", "")
         answers.append(Answer(fields["check"], fields["judge"], kind, passes, fields["digest"], model, reason))
     return answers

@@ -112,7 +112,10 @@ class CaseMerger:
             for _, mutation, name, bases in plans:
                 if total > most_cases or size > _limits.SUITE_BYTES:
                     break
-                if exactly and mutation.applies_to is None:  # "*" counts only where it changes something
+                size += sum(mutation.growth(base.document) for base in bases) if mutation.can_multiply else 0
+                if (
+                    exactly and size <= _limits.SUITE_BYTES and mutation.applies_to is None
+                ):  # "*" counts only where it changes something
                     bases = [case.base for case in mutation.mutants(name, bases, Problems()) if case.base]
                 total += len(bases)
                 size += sum(sizes[base.id] for base in bases) + len(bases) * size_of(mutation.label.operator)
@@ -120,7 +123,9 @@ class CaseMerger:
                 return f"its checks times its cases come to more than the limit of 5 million ({_limits.CELLS:,})"
             return "its cases come to more JSON than the limit of 1 GB" if size > _limits.SUITE_BYTES else None
 
-        if reason := excess(exactly=False) and excess(exactly=True):
+        # Where even trying "*" on every example is past the limit, the refusal must not wait for the tries.
+        can_count = sum(len(bases) for *_, bases in plans) <= _limits.CELLS
+        if reason := excess(exactly=False) and excess(exactly=can_count):
             self._problems.add(self._suite, f"the suite is too large: {reason}. Split it, or narrow `applies_to`.")
         return not reason
 

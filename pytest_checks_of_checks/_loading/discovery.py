@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from .._documents.encoding import decode, read_bytes
 from .._documents.reading import FORMATS
-from .._documents.source import DocumentError, Place
+from .._documents.source import DocumentError, Place, Source
 from .._paths import read
 from .._rules.context import Files
 from .._text import nearest
@@ -33,7 +34,7 @@ _NEVER_SEARCHED = frozenset(
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """A file of ours. `place` is its suite or set; where it can't be read, `error` says why."""
+    """A file of ours. `place` is its suite or set, if there is one to read; `error` is what reading it met."""
 
     path: Path
     kind: FileKind
@@ -65,22 +66,47 @@ def stem_of(path: Path) -> str:
 def recognise(path: Path, files: Files, *, named: bool) -> Entry | None:
     """None for another tool's file. `named` says that the user asked for this very file."""
     by_name, stem = kind_by_name(path), stem_of(path)
-    expected = by_name is not None or path.suffix.lower() in FORMATS
+    error = None
     try:
         source = files.read(path)[0]
-        if is_empty(source.value):
-            raise DocumentError("the file is empty.", 1)
-    except DocumentError as error:
-        return Entry(path, by_name or "suite", stem, error=error) if expected else None
-    if not isinstance(source.value, dict):
-        return None
+    except DocumentError as caught:
+        error, source = caught, Source(path, *caught.recovered or ())
+    if error is None and is_empty(source.value):
+        error = DocumentError("the file is empty.", 1)
+    if isinstance(source.value, list) and any(_is_our_entry(each) for each in source.value):
+        error = DocumentError('this list needs a key above it, such as "checks", "known_bad" or "mutations".', 1)
+    if not isinstance(source.value, dict) or not source.value:
+        is_meant = by_name is not None or path.suffix.lower() in FORMATS or _starts_like_ours(path)
+        return Entry(path, by_name or "suite", stem, error=error) if error and is_meant else None
     if named and (example := _worked_example(Place(source))):
-        return Entry(path, "suite", stem, example)
+        return Entry(path, "suite", stem, example, error)
     keys = {nearest(key, _OWN_KEYS, cutoff=0.8) for key in list(source.value)[:200]} - {None}
     if not keys and not source.value.keys() & {*_OWN_KEYS, "expected", "plugins", "generated"}:
         return None
     holds_checks = bool(keys & set(CHECK_KEYS))
-    return Entry(path, "suite" if named and holds_checks else by_name or "set", stem, Place(source))
+    return Entry(path, "suite" if named and holds_checks else by_name or "set", stem, Place(source), error)
+
+
+def _is_our_entry(value: Json) -> bool:
+    return (
+        isinstance(value, dict)
+        and "id" in value
+        and bool(value.keys() & {"rule", "rubric_item", "targets", "provenance"})
+    )
+
+
+def _starts_like_ours(path: Path) -> bool:
+    """For a file that doesn't parse, and whose name says nothing."""
+    try:
+        lines = [
+            line for line in decode(read_bytes(path))[:5000].splitlines() if not line.lstrip().startswith(("#", "//"))
+        ]
+    except DocumentError:
+        return False
+    return (
+        re.match(rf"[\s{{\[\"]*({'|'.join([*_OWN_KEYS, 'author', '[$]schema'])})[\s\"]*[:=\]]", "\n".join(lines))
+        is not None
+    )
 
 
 def _worked_example(pack: Place) -> Place | None:

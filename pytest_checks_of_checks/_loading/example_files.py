@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import fnmatch
 import io
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from .._documents.encoding import decode, read_bytes, unix_lines
 from .._documents.json_format import parse_strict
+from .._documents.json_lines import JSON_LINES, json_lines
 from .._documents.reading import FORMATS, parse_source
-from .._documents.rows import JSON_LINES, TABLES, json_lines, table_rows
 from .._documents.source import DocumentError, Place, absolute
+from .._documents.tables import TABLES, table_rows
 from .._findings import Finding
 from .._paths import format_path, read
 from .._problems import Keys
@@ -23,6 +23,7 @@ from .._rules.context import Context, Input
 from .._rules.values import ValueSet
 from .._text import count, did_you_mean, loosely, show, some
 from .._values import MISSING, Json, Steps, digest_bytes, is_number, kind_of
+from .globs import match_files
 
 FILE_KEYS: Keys = {"file": str, "rows": str, "where": dict, "example_from": str, "id_from": str, "parse": str}
 
@@ -87,35 +88,6 @@ def _field(row: Json, steps: Steps, key: str) -> Json:
     return value
 
 
-def match_files(folder: Path, pattern: str) -> list[str]:
-    """Unlike `glob`, this has `*` match a leading dot."""
-    if os.path.isfile(folder / pattern):
-        return [pattern]
-    matches = ["/" if pattern.startswith("/") else ""]
-    parts = [part for part in pattern.replace("\\", "/").split("/") if part]
-    for part in [*parts, "*"] if parts[-1:] == ["**"] else parts:
-        matches = [found for prefix in matches for found in _expand(folder, prefix, part)]
-    names = (match.rstrip("/") for match in matches)
-    return sorted({name for name in names if os.path.isfile(folder / name) and not _is_litter(name)})
-
-
-def _is_litter(name: str) -> bool:
-    base = name.rpartition("/")[2]
-    return base in (".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep") or base.startswith("._")
-
-
-def _expand(folder: Path, prefix: str, part: str) -> list[str]:
-    here = folder / prefix
-    if not os.path.isdir(here):
-        return []
-    if part == "**":
-        below = (Path(parent).relative_to(here).parts for parent, _, _ in os.walk(here))
-        return [prefix + "".join(f"{name}/" for name in names) for names in below]
-    if not set(part) & set("*?["):
-        return [f"{prefix}{part}/"]
-    return [f"{prefix}{name}/" for name in os.listdir(here) if fnmatch.fnmatchcase(name, part)]
-
-
 class FileExamples:
     """The examples that one `file` entry gives."""
 
@@ -136,6 +108,7 @@ class FileExamples:
             paths.get("rows"), paths.get("example_from", ()), "parse" in fields, columns, spellings
         )
         self._passed_over: list[Record] = []
+        self._taken: set[tuple[Path, int | None]] = set()
 
     def read(self) -> list[tuple[str, Json, Place]]:
         """Each example's id, document and origin."""
@@ -147,8 +120,6 @@ class FileExamples:
         examples = [each for name in names for each in self._from_file(name, absolute(folder / name))]
         if not examples and len(problems.errors) == errors_before:
             problems.add(self._place, f"this entry gives no example. {self._why_none()}")
-        elif examples:
-            self._warn_of_near_misses()
         return examples
 
     def _from_file(self, name: str, path: Path) -> Iterator[tuple[str, Json, Place]]:
@@ -156,6 +127,8 @@ class FileExamples:
         try:
             records = list(self._reading.records(path))
             self._note(path, records)
+            if not records:
+                raise DocumentError("the file has no rows, so it gives no example.")
         except DocumentError as error:
             problems.unreadable(path, error)
             return
@@ -166,6 +139,7 @@ class FileExamples:
                 if self._where and read(record.value, self._where[0]) not in self._where[1]:
                     self._passed_over.append(record)
                 else:
+                    self._taken.add((path, record.row))
                     yield self._id(name, record), self._reading.document(record), record.place
             except DocumentError as error:
                 problems.add(record.place, str(error))
@@ -194,19 +168,37 @@ class FileExamples:
             return f"No row has {format_path(self._where[0])}. {did_you_mean(format_path(self._where[0]), first)}"
         return f"No row meets `where`; the values there are {some(seen, 8)}."
 
-    def _warn_of_near_misses(self) -> None:
-        """A label typed as "Bad " would otherwise drop its row from the evidence without a word."""
+    def skipped_rows(self, entries: Sequence[FileExamples]) -> list[tuple[Record, Json]]:
+        """Rows that no entry takes and that were likely meant to be, each with its label.
+
+        In a file that several entries pick from, that is every such row. Else it is one whose label
+        differs from a wanted one only in case, spaces or type.
+        """
         if self._where is None:
-            return
-        path, wanted = self._where
+            return []
+        steps, wanted = self._where
         loose = {loosely(str(value)) for value in wanted.values}
-        near = [each for each in self._passed_over if loosely(str(read(each.value, path))) in loose]
-        if near:
-            message = (
-                f"`where` leaves out {count(len(near), 'row')} whose {format_path(path)} differs only in case, "
-                f"spaces or type, such as {show(read(near[0].value, path))}. Fix them, or list that under `in`."
-            )
-            self._context.problems.warnings.append(Finding("skipped-rows", message, near[0].place))
+        shared = {path for each in entries if each is not self for path, _ in each._taken}
+        taken = {row for each in entries for row in each._taken}
+        left = [each for each in self._passed_over if (each.place.source.path, each.row) not in taken]
+        labelled = [(each, read(each.value, steps)) for each in left]
+        return [
+            (each, label)
+            for each, label in labelled
+            if each.place.source.path in shared or loosely(str(label)) in loose
+        ]
+
+
+def skipped_row_warnings(entries: Sequence[FileExamples]) -> Iterator[Finding]:
+    """A label typed as "bda" would otherwise drop its row from the evidence without a word."""
+    by_file: dict[Path, dict[int | None, tuple[Record, Json]]] = {}
+    for entry in entries:
+        for record, label in entry.skipped_rows(entries):
+            by_file.setdefault(record.place.source.path, {})[record.row] = record, label
+    for rows in by_file.values():
+        labels = some(list(dict.fromkeys(show(label, 30) for _, label in rows.values())))
+        message = f"no `where` takes {count(len(rows), 'row')} with {labels}. Fix the labels, or list them under `in`."
+        yield Finding("skipped-rows", message, next(iter(rows.values()))[0].place)
 
 
 def _hint(folder: Path, pattern: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .._documents.source import Place
 from .._findings import Finding
@@ -35,6 +35,7 @@ class SetReader:
     own_checks: Collection[str]
     #: The checks of the other suites that share the set; None when one of those can't be read.
     other_checks: Collection[str] | None
+    file_entries: list[FileExamples] = field(default_factory=list)
 
     def checks_named(self, fields: dict[str, Json], key: str, place: Place) -> frozenset[str] | None:
         """Those of this suite; None when the list names only another suite's, which leaves the entry to it."""
@@ -105,7 +106,8 @@ class SetReader:
             label = label if only_for else None
         found: list[tuple[str, Json, Place | None]] = []
         if from_file and "file" in fields:
-            found += FileExamples(fields, place, self.context, spellings).read()
+            self.file_entries.append(FileExamples(fields, place, self.context, spellings))
+            found += self.file_entries[-1].read()
         elif "id" in fields and "example" in fields:
             found.append((fields["id"], fields["example"], None))
         elif "id" in fields and len(problems.errors) > errors_before:

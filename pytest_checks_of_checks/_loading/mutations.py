@@ -9,7 +9,8 @@ from .. import _limits
 from .._documents.source import Place
 from .._extension import Operator
 from .._model import Case, Label
-from .._operators import PACK_OPERATORS, BuiltinOperator, NotApplicableError, mutate
+from .._operators import PACK_OPERATORS, BuiltinOperator, NotApplicableError, ReplaceText, mutate
+from .._paths import read
 from .._problems import Keys, Problems
 from .._rules.base import CheckError
 from .._rules.context import Context
@@ -49,6 +50,15 @@ class Mutation:
     operator: Operator
     path: Steps
     applies_to: Json
+
+    @property
+    def can_multiply(self) -> bool:
+        return isinstance(self.operator, ReplaceText)
+
+    def growth(self, document: Json) -> int:
+        """How much longer `replace_text` would make the document, found without making it."""
+        text, old, new = read(document, self.path), self.operator.options["old"], self.operator.options["new"]
+        return text.count(old) * max(len(new) - len(old), 0) if isinstance(text, str) else 0
 
     def mutants(self, name: str, examples: Sequence[Case], problems: Problems) -> Iterator[Case]:
         everywhere = self.applies_to is None

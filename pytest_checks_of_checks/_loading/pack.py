@@ -10,7 +10,7 @@ from .._documents.source import Place
 from .._problems import Problems
 from .._rules import schema_engine
 from .._rules.base import CheckError
-from .._values import Json, equal, members
+from .._values import Json, equal
 from .discovery import Entry
 
 SCHEMAS = Path(__file__).parent.parent / "schemas"
@@ -49,5 +49,6 @@ def is_the_pack(entry: Entry) -> bool:
 
 def _facts(value: Json) -> Json:
     if isinstance(value, dict):
-        return {key: _facts(item) for key, item in members(value) if key not in _DESCRIPTIVE}
+        spelt = {"checks" if key == "check_suite" else key: item for key, item in value.items()}
+        return {key: _facts(item) for key, item in spelt.items() if key not in _DESCRIPTIVE}
     return [_facts(item) for item in value] if isinstance(value, list) else value

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import configparser
-import contextlib
 import os
 import shlex
 import sys
@@ -11,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .._documents.encoding import decode, read_bytes
-from .._documents.reading import read_source
 from .._documents.source import DocumentError, absolute
 from .._paths import read
 from .._values import Json
@@ -29,14 +27,24 @@ _FILES: dict[str, list[tuple[str, ...]]] = {
 _NORECURSEDIRS = ["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}"]
 
 
+class SettingsError(ValueError):
+    pass
+
+
 @dataclass(frozen=True)
 class Settings:
     folder: Path
     options: dict[str, Json]
+    file_name: str = ""
+    #: Why the file can't be read. It still marks its folder as a project.
+    error: str | None = None
 
     def words(self, name: str) -> list[str]:
         value = self.options.get(name, _NORECURSEDIRS if name == "norecursedirs" else [])
-        return [str(each) for each in value] if isinstance(value, list) else shlex.split(str(value))
+        try:
+            return [str(each) for each in value] if isinstance(value, list) else shlex.split(str(value))
+        except ValueError as error:
+            raise SettingsError(f"{self.file_name}: the option {name} can't be read: {error}.") from None
 
     def paths(self, name: str) -> list[Path]:
         return [absolute(self.folder / word) for word in self.words(name)]
@@ -51,23 +59,33 @@ class Settings:
 def read_settings(folder: Path) -> Settings | None:
     for name, sections in _FILES.items():
         if os.path.isfile(folder / name):
-            content = _read(folder / name)
+            try:
+                content = _read(folder / name)
+            except (DocumentError, configparser.Error) as error:
+                return Settings(folder, {}, name, str(error).partition("\n")[0])
             for section in sections:
                 if isinstance(options := read(content, section), dict):
-                    return Settings(folder, options)
+                    return Settings(folder, options, name)
     return None
 
 
 def find_settings(start: Path) -> Settings:
     found = (read_settings(folder) for folder in (start, *start.parents))
-    return next(filter(None, found), Settings(start, {}))
+    settings = next(filter(None, found), Settings(start, {}))
+    if settings.error:
+        raise SettingsError(f"{settings.folder / settings.file_name}: {settings.error}")
+    return settings
 
 
 def _read(path: Path) -> Json:
-    with contextlib.suppress(DocumentError, configparser.Error):  # pytest says what is wrong with it
-        if path.suffix == ".toml":
-            return read_source(path).value
-        parser = configparser.ConfigParser(interpolation=None, strict=False)
-        parser.read_string(decode(read_bytes(path)))
-        return {section: dict(parser[section]) for section in parser.sections()}
-    return {}
+    text = decode(read_bytes(path), legacy=True)
+    if path.suffix == ".toml":
+        import tomli
+
+        try:
+            return tomli.loads(text)
+        except tomli.TOMLDecodeError as error:
+            raise DocumentError(f"this is not valid TOML: {error}.") from None
+    parser = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
+    parser.read_string(text)
+    return {section: dict(parser[section]) for section in parser.sections()}

@@ -19,6 +19,7 @@ from .answers import read_answers
 from .cases import CaseMerger
 from .checks import read_checks
 from .discovery import CHECK_KEYS, EXAMPLE_KEYS, Entry
+from .example_files import skipped_row_warnings
 from .examples import SetReader
 from .pack import hold_to_template, is_the_pack
 
@@ -82,8 +83,8 @@ def load_suite(entry: Entry, sets: Sequence[Entry], sharers: Mapping[Path, list[
         check_expected(fields["expected"], place / "expected", ids, bad_cases, problems)
     waivers = read_waivers(fields.get("waivers", []), place / "waivers", ids, problems)
     problems.at_least(fields.get("review_max_age_days", 0), place / "review_max_age_days", 0)
-    has_judgment = any(check.rubric_item and check.rule is None for check in checks)
-    answers = read_answers(beside(entry.path, entry.stem, "judgments"), context) if has_judgment else []
+    judged = [check.id for check in checks if check.rubric_item and check.rule is None]
+    answers = read_answers(beside(entry.path, entry.stem, "judgments"), judged, context) if judged else []
     if problems.errors:
         return Loaded(entry, None, problems.errors, merger.set_errors)
     suite = Suite(
@@ -101,7 +102,10 @@ def load_suite(entry: Entry, sets: Sequence[Entry], sharers: Mapping[Path, list[
         answers=tuple(answers),
         review_max_age_days=fields.get("review_max_age_days"),
         inputs=context.inputs,
-        load_warnings=tuple(problems.warnings),
+        load_warnings=(
+            *problems.warnings,
+            *skipped_row_warnings([each for reader in readers for each in reader.file_entries]),
+        ),
         held_to_pack=held_to_pack,
     )
     return Loaded(entry, suite, [])
@@ -111,7 +115,10 @@ def _top_level(
     entry: Entry, place: Place, required: Keys, optional: Keys, context: Context, held_to_pack: bool
 ) -> dict[str, Json]:
     problems = context.problems
-    context.read(entry.path)
+    if entry.error:
+        problems.unreadable(entry.path, entry.error)
+    else:
+        context.read(entry.path)
     if held_to_pack:
         hold_to_template(entry, problems)
     # A YAML list whose items were all commented out reads as null.

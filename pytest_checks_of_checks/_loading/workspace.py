@@ -110,8 +110,8 @@ def _pair(entries: list[Entry]) -> _Pairing:
         if not owners:
             # Its cases would be lost without a word, so it counts against the suite it was likely meant for.
             owners = [suite for suite in pairing.suites if suite.stem == entry.stem]
-            owners = owners or (pairing.suites if entry.error else [])
-            if entry.error or not any(suite.error for suite in owners):
+            owners = owners or ([] if entry.place else pairing.suites)
+            if not entry.place or all(suite.place for suite in owners):
                 pairing.strays[entry.path] = _stray_errors(entry, by_ref)
         pairing.suites_of[entry.path] = _nearest(entry, owners)
         for suite in pairing.suites_of[entry.path]:
@@ -123,7 +123,7 @@ def _stray_errors(entry: Entry, refs: Iterable[str]) -> list[Finding]:
     problems = Problems()
     if entry.error:
         problems.unreadable(entry.path, entry.error)
-    elif entry.place:
+    if entry.place:
         named = "target_template_ref" in entry.value
         place: Place = entry.place / "target_template_ref" if named else entry.place
         fix = did_you_mean(entry.ref, refs) if refs else f"Add a suite such as {entry.stem}.checks.yaml."

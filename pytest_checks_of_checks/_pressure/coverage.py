@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from .._findings import Finding
 from .._model import Case, Check, Suite
 from .._operators import cleared
 from .._paths import format_path, write
+from .._rules.base import CompiledRule
 from .._validation.waivers import field_shape
 from .._values import MISSING, Json, Steps, equal, walk
 from .proposals import answer, retyped
@@ -15,13 +16,13 @@ from .proposals import answer, retyped
 _INSTANCES = 20
 
 
-def field_coverage(suite: Suite, checks: Sequence[Check]) -> tuple[dict[str, str], list[Finding]]:
+def field_coverage(suite: Suite, rules: Mapping[Check, CompiledRule]) -> tuple[dict[str, str], list[Finding]]:
     fields: dict[Steps, list[tuple[Case, Steps, Json]]] = {}
     for case in suite.good:
         for steps, value in walk(case.document):
             if steps and isinstance(steps[-1], str):
                 fields.setdefault(field_shape(steps), []).append((case, steps, value))
-    cheapest_first = sorted(checks, key=lambda check: check.runs_user_code)
+    cheapest_first = dict(sorted(rules.items(), key=lambda item: item[0].runs_user_code))
     coverage, gaps = {}, []
     for shape, instances in fields.items():
         path = format_path(shape)
@@ -34,10 +35,8 @@ def field_coverage(suite: Suite, checks: Sequence[Check]) -> tuple[dict[str, str
     return coverage, gaps
 
 
-def _is_noticed(case: Case, steps: Steps, value: Json, checks: Sequence[Check]) -> bool:
+def _is_noticed(case: Case, steps: Steps, value: Json, rules: Mapping[Check, CompiledRule]) -> bool:
     changed = [
         write(case.document, steps, new) for new in (MISSING, cleared(value), retyped(value)) if not equal(new, value)
     ]
-    return any(
-        answer(check.rule, document) for check in checks if check.rule and case.is_for(check) for document in changed
-    )
+    return any(answer(rule, document) for check, rule in rules.items() if case.is_for(check) for document in changed)

@@ -15,9 +15,10 @@ from .._paths import PathError, write
 from .._rules.base import CheckError, CompiledRule
 from .._text import show
 from .._values import MISSING, Json, Steps, walk
+from .probing import GaveUpError
 from .witnesses import as_mutation, shrink
 
-_ODD_VALUES: list[Json] = [MISSING, None, [], {}, "", 0, -1, True, "x", 0.5, " ", [None], [{}], "é\n", 10**20]
+_ODD_VALUES: list[Json] = [MISSING, None, [], {}, "", 0, -1, True, "x", 0.5, " ", [None], [{}], "é\n", 100_000]
 _Edit = tuple[Steps, Json]
 _SINGLE_EDITS = 1500
 _COMBINATIONS = 300
@@ -27,16 +28,16 @@ _REPORTED = 5
 def _crash(rule: CompiledRule, document: Json) -> str | None:
     try:
         list(rule.violations(document))
+    except GaveUpError:
+        return None
     except CheckError as error:
         return str(error)
     return None
 
 
-def _signature(error: str | None) -> str | None:
+def _signature(error: str) -> str:
     """The exception's class and line, without the values that differ from one input to the next."""
-    return error and error.partition(":")[0][: 11 if error.startswith("it ") else None] + "".join(
-        re.findall(r"\([^()]*:\d+\)$", error)
-    )
+    return re.split("[: ]", error, maxsplit=1)[0] + "".join(re.findall(r"\([^()]*:\d+\)$", error))
 
 
 def _edited(document: Json, edits: list[_Edit]) -> Json:
@@ -51,21 +52,27 @@ def _edited(document: Json, edits: list[_Edit]) -> Json:
 def find_crashes(suite: Suite, check: Check, rule: CompiledRule) -> Iterator[Finding]:
     examples = [case for case in suite.good if case.is_for(check)][:50]
     places = [[steps for steps, _ in islice(walk(case.document), 500)] for case in examples]
-    found: dict[str | None, tuple[Case, Json]] = {}
+    found: dict[str, tuple[Case, Json, str]] = {}
+
+    def new_crash(document: Json) -> str | None:
+        error = _crash(rule, document)
+        return error if error and _signature(error) not in found else None
+
+    def try_on(case: Case, document: Json) -> None:
+        if error := new_crash(document):
+            found[_signature(error)] = case, document, error
+
     singles = (
         (case, steps, value) for value in _ODD_VALUES for case, own in _new_places(examples, places) for steps in own
     )
     for case, steps, value in islice(singles, _SINGLE_EDITS):
-        document = _edited(case.document, [(steps, value)])
-        found.setdefault(_signature(_crash(rule, document)), (case, document))
-    combined = _search(examples, places, lambda document: _signature(_crash(rule, document)) not in {None, *found})
-    if combined is not None:
-        found[_signature(_crash(rule, combined[1]))] = combined
-    for signature, (case, document) in islice(((key, each) for key, each in found.items() if key), _REPORTED):
-        error = _crash(rule, document)
+        try_on(case, _edited(case.document, [(steps, value)]))
+    if combined := _search(examples, places, lambda document: bool(new_crash(document))):
+        try_on(*combined)
+    for case, document, error in islice(found.values(), _REPORTED):
         smallest = shrink(document, (), lambda each: _crash(rule, each) == error, 300)  # noqa: B023
         witness = as_mutation(case, document)
-        message = f"it crashes on {show(smallest, 120)} with {error or signature}. Make it fail such a document."
+        message = f"it crashes on {show(smallest, 120)} with {error}. Make it fail such a document."
         extra = {"document": smallest, "witness": witness and witness.as_json()}
         yield Finding("crashes", message, check.place, check=check.id, extra=extra)
 

@@ -12,7 +12,7 @@ from .._paths import format_pointer
 from .._rules.schema_bundle import Bundle, Location
 from .._rules.schema_clauses import LOWER_BOUNDS, UPPER_BOUNDS
 from .._rules.schema_engine import known_formats
-from .._rules.schema_keywords import DRAFT_URIS, REFERENCES
+from .._rules.schema_keywords import DEFINITIONS, DRAFT_URIS, REFERENCES
 from .._text import shorten, show, slug, some, unused_name
 from .._values import Json, Steps, size_of, walk
 
@@ -50,6 +50,8 @@ _ASSERTIONS = {
     "dependencies",
     "dependentRequired",
 }
+_MATCH_ALL = {"", ".*", "^.*", ".*$"}
+_ALL_TYPES = {"array", "boolean", "null", "number", "object", "string"}
 _INLINE_SIZE = 700
 
 
@@ -123,7 +125,7 @@ class Drafter:
                 why = f"Each field whose name matches {pattern} is valid."
                 yield _Piece(f"fields-{slug(pattern)}", why, {"patternProperties": {pattern: self._part(own)}}, draft)
         others = location.below(("additionalProperties",))
-        if "additionalProperties" in keywords and self._asserts(others) and not {"", ".*", "^.*$"} & patterns.keys():
+        if "additionalProperties" in keywords and self._asserts(others) and not _MATCH_ALL & patterns.keys():
             named: Json = {
                 key: {name: {} for name in keywords[key]}
                 for key in ("properties", "patternProperties")
@@ -177,12 +179,16 @@ class Drafter:
             if self._bundle.schema(here) is False or self._says_something(here, self._bundle.keywords(here)):
                 return True
             reached += [
-                target for edge, target in self._bundle.edges(here) if target not in reached and edge != ("if",)
+                target
+                for edge, target in self._bundle.edges(here)
+                if target not in reached and edge[0] not in ("if", "not")
             ]
         return False
 
     def _group_asserts(self, location: Location, group: dict[str, Json]) -> bool:
-        edges = [target for edge, target in self._bundle.edges(location) if edge[0] in group and edge != ("if",)]
+        edges = [
+            target for edge, target in self._bundle.edges(location) if edge[0] in group and edge[0] not in ("if", "not")
+        ]
         is_open = "anyOf" in group and not all(map(self._asserts, edges))
         return not is_open and (self._says_something(location, group) or any(map(self._asserts, edges)))
 
@@ -198,4 +204,19 @@ class Drafter:
             or (key in ("contentMediaType", "contentEncoding") and self._draft(location) in (6, 7))
             or (key in REFERENCES and (location, key) not in self._bundle.targets)
             for key, value in keywords.items()
+            if not _is_idle(key, value, keywords, is_name=_is_for_names(location))
         )
+
+
+def _is_for_names(location: Location) -> bool:
+    maps = {"properties", "patternProperties", "dependencies", "dependentSchemas", *DEFINITIONS}
+    return location.steps[-1:] == ("propertyNames",) and not maps & set(location.steps[-2:-1])
+
+
+def _is_idle(key: str, value: Json, keywords: dict[str, Json], *, is_name: bool) -> bool:
+    """Keywords that generators write, and that no document can fail."""
+    if key == "type":
+        return ({"string"} if is_name else _ALL_TYPES) <= set(value if isinstance(value, list) else [value])
+    if key in ("minContains", "maxContains"):
+        return "contains" not in keywords
+    return (key == "pattern" and value in _MATCH_ALL) or (key == "not" and value is False)

@@ -10,6 +10,7 @@ from .._model import ELSEWHERE, FAIL, PASS, Check
 from .._rules.base import Twin
 from .._validation.evaluation import Evaluation
 from .._validation.rows import telling_case
+from .probing import bounded
 from .witnesses import Witness, WitnessSearch
 
 Progress: TypeAlias = Callable[[list[tuple[Check, Twin]]], Iterable[tuple[Check, Twin]]]
@@ -44,13 +45,13 @@ def pin_twins(evaluation: Evaluation, progress: Progress = iter, *, thorough: bo
         if check not in searches and check.rule:
             searches = {
                 check: (
-                    WitnessSearch(suite, check, check.rule),
+                    WitnessSearch(suite, check, bounded(evaluation, check, check.rule)),
                     row.where(FAIL) + row.where(ELSEWHERE),
                     row.where(PASS),
                 )
             }
         search, failed, passed = searches[check]
-        weakened = twin.build()
+        weakened = bounded(evaluation, check, twin.build())
         told = telling_case(weakened, suite, row, failed + passed)
         if told in failed:  # suggested mutations come in their twins' order, so the next is likely near
             position = failed.index(told)

@@ -13,6 +13,7 @@ from .._values import Json
 from .coverage import field_coverage
 from .crashes import find_crashes
 from .pinning import Pinning, Progress, pin_twins, pressed_checks
+from .probing import bounded
 
 
 def pressure_section(evaluation: Evaluation, progress: Progress = iter) -> Json:
@@ -29,12 +30,14 @@ def _section(evaluation: Evaluation, progress: Progress) -> Json:
         shares[pinning.check.id]["pinned"] += pinning.pinned
         if not pinning.pinned:
             findings.append(unpinned_finding(pinning))
-    coverage, gaps = field_coverage(suite, checks)
+    coverage, gaps = field_coverage(
+        suite, {check: bounded(evaluation, check, check.rule) for check in checks if check.rule}
+    )
     findings += gaps
     python_checks = [check for check in checks if check.runs_python]
     crash_search = "not-needed" if not python_checks else "ran" if _has_hypothesis() else "needs-hypothesis"
     for check in python_checks if crash_search == "ran" else ():
-        findings += find_crashes(suite, check, check.rule) if check.rule else ()
+        findings += find_crashes(suite, check, bounded(evaluation, check, check.rule)) if check.rule else ()
     findings += _redundant(evaluation)
     return {
         "checks": shares,

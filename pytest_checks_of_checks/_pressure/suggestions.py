@@ -12,6 +12,7 @@ from .._validation.evaluation import Evaluation
 from .._validation.waivers import apply_waivers
 from .._values import Json, canonical
 from .pinning import Pinning, Progress, pin_twins, pressed_checks
+from .probing import bounded
 from .section import unpinned_finding
 from .witnesses import Witness, WitnessSearch
 
@@ -55,7 +56,8 @@ def suggest(evaluation: Evaluation, progress: Progress = iter) -> Suggestions:
     targeted = {target for mutation in found.mutations for target in mutation["targets"]}
     for check in pressed_checks(evaluation):
         if check.rule and check.id not in targeted and not suite.targets_of(check):
-            if witness := WitnessSearch(suite, check, check.rule).find(Constant(passes=True), None):
+            search = WitnessSearch(suite, check, bounded(evaluation, check, check.rule))
+            if witness := search.find(Constant(passes=True), None):
                 add(
                     check,
                     witness,

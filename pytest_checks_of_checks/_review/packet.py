@@ -10,6 +10,7 @@ from .._values import MISSING, Json
 from .content import file_digests
 from .records import skeleton
 
+PACKET_FORMAT = "checks-of-checks.review-packet.v1"
 _TASK = (
     "Decide whether these checks can be trusted. See that each check does what its `why` says, that the known-good "
     "examples are good and the bad ones realistic, and that the validation's misses and findings are explained. "
@@ -29,7 +30,7 @@ def packet(evaluation: Evaluation) -> Json:
     own = {suite.path, *(each.place.source.path for each in suite.sets)}
     own |= {case.origin.source.path for case in suite.cases if case.origin}
     return {
-        "format": "checks-of-checks.review-packet.v1",
+        "format": PACKET_FORMAT,
         "task": _TASK,
         "path": report["path"],
         "authors": sorted(suite.authors),

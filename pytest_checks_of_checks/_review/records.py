@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .._documents.source import Place, relative
 from .._loading.pack import check_against
-from .._model import Suite
+from .._model import ExampleSet, Suite
 from .._problems import Problems
 from .._text import show, some
 from .._values import Json, canonical, digest
@@ -43,12 +43,18 @@ def dependence(suite: Suite, reviewer: str) -> str | None:
         return f"{reviewer} is an author of the suite or its examples, and a review needs someone else"
     unknown = [suite.place] if not suite.author else []
     unknown += [
-        each.place for each in suite.sets if not each.author and not each.generated and each.place != suite.place
+        each.place for each in suite.sets if not each.author and not _is_suggested(each) and each.place != suite.place
     ]
     if unknown:
         files = some([relative(place.source.path, suite.project) for place in unknown])
         return f"the author of {files} is unknown, so nobody can be shown to be someone else. Add `author`"
     return None
+
+
+def _is_suggested(example_set: ExampleSet) -> bool:
+    """`suggest` writes only mutations. Someone chose any example, whatever the file says."""
+    value = example_set.place.source.value
+    return example_set.generated and not value.get("known_good") and not value.get("known_bad")
 
 
 def check_verdict(suite: Suite, verdict: Json, place: Place, problems: Problems) -> None:
@@ -85,7 +91,7 @@ def make_record(suite: Suite, reviewer: str, verdict: Json, verdicts: dict[str, 
         "reviewer": reviewer,
         "verdict": verdict["verdict"],
         "findings": verdict["findings"],
-        "recorded_at": datetime.datetime.now(datetime.timezone.utc).isoformat(timespec="seconds"),
+        "recorded_at": datetime.datetime.now(datetime.timezone.utc).isoformat(timespec="microseconds"),
         "check_verdicts": verdicts,
         "reviewed/patches": verdict["reviewed/patches"],
         "content": fingerprint(suite),

@@ -21,7 +21,8 @@ def review_section(suite: Suite, signers: Path | None) -> Json:
     path = beside(suite.path, suite.stem, "reviews")
     records, damage = _read(path, suite)
     content = fingerprint(suite)
-    reviews, latest = [], {}
+    reviews: list[Json] = []
+    current: dict[str, list[tuple[str, Json]]] = {}
     for record in records:
         void = _staleness(record, content, suite)
         # A doubtful accept doesn't count. A doubtful objection still does: that errs towards red.
@@ -30,7 +31,8 @@ def review_section(suite: Suite, signers: Path | None) -> Json:
         review = {key: record[key] for key in ("reviewer", "verdict", "findings")}
         reviews.append({**review, "signed": "signature" in record, "counts": False, "void": void})
         if void is None:
-            latest[same_name(record["reviewer"])] = reviews[-1]
+            current.setdefault(same_name(record["reviewer"]), []).append((record["recorded_at"], reviews[-1]))
+    latest = {name: _latest(own) for name, own in current.items()}
     for review in latest.values():
         review["counts"] = True
     objections = [review for review in latest.values() if review["verdict"] != "accept"]
@@ -57,6 +59,12 @@ def review_section(suite: Suite, signers: Path | None) -> Json:
         "signatures_checked": signers is not None,
         "reviews": reviews,
     }
+
+
+def _latest(dated: list[tuple[str, Json]]) -> Json:
+    """A merge can reorder lines, and a clock can be wrong. Where the two disagree, an objection stands."""
+    by_line, by_date = dated[-1][1], max(reversed(dated), key=lambda each: each[0])[1]
+    return by_date if by_line["verdict"] == "accept" else by_line
 
 
 def _read(path: Path, suite: Suite) -> tuple[list[Json], list[str]]:

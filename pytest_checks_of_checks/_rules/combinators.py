@@ -9,14 +9,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
-from .._documents.json_format import parse_strict
+from .._documents.json_format import TooDeepError, parse_strict
 from .._documents.source import DocumentError, Place
 from .._paths import format_path, read
 from .._problems import Keys, Problems
 from .._text import show
 from .._values import MISSING, Json, Steps, kind_of
 from .aims import Aim, Given, InItem, InText, Turning, Values
-from .base import CompiledRule, Constant, Twin, Violation
+from .base import CheckError, CompiledRule, Constant, Twin, Violation
 from .values import ValueSet
 
 if TYPE_CHECKING:
@@ -209,6 +209,8 @@ class JsonText(Holder):
             return
         try:
             value = parse_strict(text)
+        except TooDeepError as error:
+            raise CheckError(str(error).rstrip(".")) from None
         except DocumentError as error:
             yield Violation(self.path, f"is not a string of JSON ({str(error).rstrip('.')})", text)
             return

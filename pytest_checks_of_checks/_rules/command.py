@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import subprocess
 import tempfile
 import threading
@@ -65,6 +66,9 @@ class Command(CompiledRule):
         for argument in self.argv:
             context.note_if_file(self.folder, argument)
             context.note_if_file(self.folder, argument.partition("=")[2])
+        for flag, module in itertools.pairwise(self.argv):
+            for ending in (".py", "/__main__.py", "/__init__.py") if flag == "-m" else ():
+                context.note_if_file(self.folder, module.replace(".", "/") + ending)
 
     def violations(self, document: Json) -> Iterator[Violation]:
         value = read(document, self.path)
@@ -76,7 +80,7 @@ class Command(CompiledRule):
             raise CheckError(f"the command {self.argv[0]} could not be run: {cause}") from None
         if code == 0:
             return
-        last_line = shorten(output.rpartition("\n")[2], 200) or "no output"
+        last_line = shorten(output.rstrip("+-| \n").rpartition("\n")[2].lstrip("| "), 200) or "no output"
         if _TRACEBACK in output or self._syntax_error.search(output[:2000]):
             raise CheckError(f"the command crashed with a Python traceback (exit {code}): {last_line}")
         if code not in self.options["fail_codes"]:

@@ -34,10 +34,12 @@ _URL_START = re.compile(
     r"(?<![a-z0-9])(?P<web>https?:[/\\]*|(?:wss?|ftp):[/\\]+)|(?<=[a-z0-9+]:)//|(?<![\w:/\\])//", re.IGNORECASE
 )
 _AUTHORITY = re.compile(r"[^\s/?#]*")
-_PATH = re.compile(r"""(?:/[^\s?#,;"'<>()\[\]|]*)?""")
-_HOST_AND_PORT = re.compile(r"""(?:\[[^\]]*\]|[^;"'<>`()\[\]|])*""")
+_PATH = re.compile(r"""(?:/[^\s?#,;"'<>()\[\]|\u3001\u3002\uff0c]*)?""")
+# It ends at punctuation, but for a semicolon that a browser would keep inside a name.
+_HOST_AND_PORT = re.compile(r"""(?:\[[^\]]*\]|;(?=[\w-]+\.)|[^;"'<>`()\[\]|\u2013-\u2023\u2026\u3001\uff0c\uff09])*""")
+_UNSPACED_SCRIPTS = re.compile("[\u0e00-\u0eff\u2e80-\ud7ff\uff00-\uffef]")
 _NEXT_SCHEME = re.compile(r",[a-z][a-z0-9+]*:$", re.IGNORECASE)
-_IPV4 = re.compile(r"(?<!\w)(?<!\w\.)(?:[0-9]{1,3}\.){3}[0-9]{1,3}(?!\w|\.[0-9])")
+_IPV4 = re.compile(r"(?<![^\W_])(?<!\w\.)(?:[0-9]{1,3}\.){3}[0-9]{1,3}(?!\w|\.[0-9])")
 _DOTTED_NAME = re.compile(r"(?<![\w-])[\w-]+(?:\.[\w-]+)+")
 _MAILBOX_REST = re.compile(r"[\w.+%-]{0,64}@[\w\[]")
 
@@ -67,12 +69,15 @@ def hosts_in(text: str) -> Iterator[str]:
             user, at, rest = reading.rpartition("@")
             hosts = _match(_HOST_AND_PORT, rest, 0)
             for host in _NEXT_SCHEME.sub("", hosts).split(","):  # database URLs list several
-                yield from _readings(scheme, user + at + host.rstrip(".:!*_\\}"))
+                yield from _readings(scheme, user + at + host.rstrip(".:!*_\\}\u3002"))
         if start.start() >= position:
             end = start.end() + len(user + at + hosts)
             outside_urls.append(text[position : start.start()])
             position = end + len(_match(_PATH, text, end))
-    yield from _bare_hosts(" ".join([*outside_urls, text[position:]]))
+    prose = " ".join([*outside_urls, text[position:]])
+    # Chinese, Japanese, Korean and Thai put no space around a name.
+    for reading in dict.fromkeys([prose, _UNSPACED_SCRIPTS.sub(" ", prose)]):
+        yield from _bare_hosts(reading)
 
 
 def _match(pattern: re.Pattern[str], text: str, position: int) -> str:
@@ -98,16 +103,22 @@ def _bare_hosts(text: str) -> Iterator[str]:
         if all(int(part) <= 255 for part in address.split(".")):
             yield address
     for match in _DOTTED_NAME.finditer(text):
-        name = match[0].strip("-_").lower()
-        ending = name.rpartition(".")[2]
         if _MAILBOX_REST.match(text, match.end()):
             continue
-        suffix = _suffix_list().publicsuffix(name[-255:].lstrip("."))
-        surely_host = text[match.start() - 1 : match.start()] == "@" or name.startswith("www.")
-        if ending in PRIVATE_SUFFIXES or (
-            suffix and (surely_host or suffix not in (ending, name) or ending not in NOT_HOST_ENDINGS)
-        ):
+        start, _, ending = match[0].strip("-_").lower().rpartition(".")
+        name = f"{start}.{ending if ending.startswith('xn--') else ending.partition('-')[0]}"  # example.com-based
+        is_mail = text[match.start() - 1 : match.start()] == "@"
+        if _is_domain(name, surely=is_mail or name.startswith("www.")):
             yield name
+        elif is_mail and "." in start and not is_local(name) and _is_domain(start, surely=False):
+            yield start  # the next sentence follows without a space
+
+
+def _is_domain(name: str, *, surely: bool) -> bool:
+    ending = name.rpartition(".")[2]
+    suffix = _suffix_list().publicsuffix(name[-255:].lstrip("."))
+    is_known = suffix and (surely or suffix not in (ending, name) or ending not in NOT_HOST_ENDINGS)
+    return ending in PRIVATE_SUFFIXES or bool(is_known)
 
 
 @functools.cache

@@ -56,7 +56,9 @@ class Registry:
             if not marked and name in _HOOKS:
                 raise CheckError(f"{name} lacks the decorator @pytest_checks_of_checks.hookimpl")
         earlier = self._manager.get_plugins()
-        plugin.run(lambda: self._manager.register(plugin.value, str(len(earlier))))
+        plugin.run(
+            lambda: self._manager.register(plugin.value, f"{getattr(plugin.value, '__name__', '')}#{len(earlier)}")
+        )
         if not self._manager.get_hookcallers(plugin.value):
             raise CheckError(f"it has neither of the hooks {' and '.join(_HOOKS)}")
         for hook, base, table in zip(_HOOKS, (Rule, Operator), (self.rules, self.operators), strict=True):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 from urllib.parse import unquote
 
+from .. import _limits
 from .._documents.reading import FORMATS
 from .._documents.source import DocumentError, Place, Source, absolute
 from .._findings import Finding
@@ -23,6 +24,7 @@ from .base import CompiledRule, Twin, Violation
 from .schema_bundle import Bundle, Location
 from .schema_clauses import Clause, clauses
 from .schema_engine import SchemaError
+from .schema_keywords import is_in_place
 
 if TYPE_CHECKING:
     from .context import Context
@@ -50,6 +52,11 @@ class JsonSchema(CompiledRule):
 
     def _inspect(self, context: Context) -> None:
         bundle = self.bundle
+        if _most_applications(bundle) > _limits.SCHEMA_APPLICATIONS:
+            message = (
+                f"its references apply more than the limit of {_limits.SCHEMA_APPLICATIONS:,} schemas to one value."
+            )
+            context.problems.add(self.place / "schema", message)
         for location in dict.fromkeys([bundle.root, *bundle.targets.values()]):
             try:
                 schema_engine.check_against_draft(self._copy(location), bundle.documents[location.document].draft)
@@ -110,6 +117,19 @@ class JsonSchema(CompiledRule):
 
     def aims(self) -> Iterator[Aim]:
         yield Against(self.path, self.bundle, None, self.options["formats"])
+
+
+def _most_applications(bundle: Bundle) -> int:
+    """Forty definitions that each refer twice to the next would take the validator forever."""
+    counts: dict[Location, int] = {}
+    pending = [(location, False) for location in bundle.reachable]
+    while pending:
+        location, is_expanded = pending.pop()
+        if is_expanded or location not in counts:
+            inner = [target for edge, target in bundle.edges(location) if is_in_place(edge) or edge == ("not",)]
+            counts[location] = 1 + sum(counts[target] for target in inner) if is_expanded else 1
+            pending += [] if is_expanded else [(location, True), *((target, False) for target in inner)]
+    return max(counts.values())
 
 
 def _subject(steps: Steps) -> Steps:

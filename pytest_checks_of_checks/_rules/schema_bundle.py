@@ -16,7 +16,7 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 from .._documents.source import DocumentError, Place, Source, absolute
 from .._paths import format_pointer, parse_pointer, read, write
 from .._text import show
-from .._values import MISSING, Json, Steps, deep_copy
+from .._values import MISSING, Json, Steps, canonical, deep_copy
 from .schema_keywords import ANNOTATIONS, DRAFT_URIS, LATEST, REFERENCES, draft_of, in_effect, subschemas
 
 if TYPE_CHECKING:
@@ -198,6 +198,11 @@ class Bundle:
                     return Location(index, steps)
         name = path.rpartition("/")[2]
         by_id = [source.path for source in self._known if _id_of(source.value) in wanted]
+        if len({canonical(source.value) for source in self._known if source.path in by_id}) > 1:
+            files = " and ".join(file.name for file in by_id[:2])
+            self._context.problems.add(
+                self.place(location), f"duplicate $id: {files} both have {show(uri, 200)}. Keep one."
+            )
         by_name = [source.path for source in self._known if source.path.name == name]
         for file in [*by_id, folder / name, folder / f"{name}.json", *by_name[: len(by_name) == 1]]:
             # A URL that merely ends in this file's name is another schema, not this one again.

@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from .._paths import read
-from .._text import shorten
+from .._text import shorten, show
 from .._values import MISSING, Json, Steps
 from .base import CheckError, Violation
 from .schema_keywords import DRAFT_URIS, LATEST
 
+_TYPES = ("array", "boolean", "integer", "null", "number", "object", "string")
 _LENIENT_TOKEN = re.compile(r"\\[pPu]\{[^{}]*\}|\\[\s\S]|\[(?:\\[\s\S]|[^\]\\])*\]|\{[0-9]+(?:,[0-9]*)?\}|[{}\]]")
 
 
@@ -115,7 +116,10 @@ def check_against_draft(schema: Json, draft: int) -> None:
     except UnicodeError:
         raise SchemaError("it holds a lone surrogate, which is not Unicode text") from None
     except _library().ValidationError as error:
-        raise SchemaError(shorten(error.message, 200), tuple(error.instance_path)) from None
+        message = shorten(error.message, 200)
+        if error.instance_path[-1:] == ["type"] and isinstance(error.instance, str):
+            message = f"{show(error.instance)} is not one of {', '.join(_TYPES)}"
+        raise SchemaError(message, tuple(error.instance_path)) from None
 
 
 def violations(validator: Any, value: Json, path: Steps) -> Iterator[Violation]:
@@ -132,8 +136,19 @@ def violations(validator: Any, value: Json, path: Steps) -> Iterator[Violation]:
     return (each._replace(path=(*path, *each.path)) for each in found)
 
 
+def _steps_in(value: Json, reported: list[str | int]) -> Steps:
+    """The validator reports the key "01" as the number 1."""
+    steps = []
+    for step in reported:
+        if isinstance(step, int) and isinstance(value, dict) and str(step) not in value:
+            step = next((key for key in value if key.lstrip("+").lstrip("0") == str(step).lstrip("0")), step)
+        steps.append(step)
+        value = read(value, (step,))
+    return tuple(steps)
+
+
 def _explain(error: Any, document: Json) -> list[Violation]:
-    kind, steps = type(error.kind).__name__, tuple(error.instance_path)
+    kind, steps = type(error.kind).__name__, _steps_in(document, error.instance_path)
     if kind == "BacktrackLimitExceeded":
         raise CheckError("a pattern in the schema timed out at its backtracking limit", timed_out=True)
     if kind == "Required":

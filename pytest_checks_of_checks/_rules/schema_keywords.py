@@ -54,6 +54,11 @@ def in_effect(schema: dict[str, Json], draft: int) -> dict[str, Json]:
     return {key: value for key, value in schema.items() if _SINCE.get(key, 0) <= draft and key not in ignored}
 
 
+def is_in_place(edge: Steps) -> bool:
+    """Whether the schema at the edge's end applies to the same value."""
+    return edge[0] in (*REFERENCES, "allOf", "anyOf", "oneOf", "if", "then", "else", "dependencies", "dependentSchemas")
+
+
 def subschemas(schema: dict[str, Json], *, definitions: bool = False) -> Iterator[tuple[Steps, Json]]:
     for keyword, value in schema.items():
         found: list[tuple[Steps, Json]] = []

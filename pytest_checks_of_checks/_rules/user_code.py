@@ -49,7 +49,7 @@ def describe(error: BaseException) -> str:
         if not frame.f_code.co_filename.startswith((_PACKAGE, "<", os.path.dirname(os.__file__)))
         and "site-packages" not in frame.f_code.co_filename
     ]
-    return f"{type(error).__name__}: {plain_text(error)}".removesuffix(": ") + "".join(frames[-1:])
+    return f"{type(error).__name__}: {' '.join(plain_text(error).split())}".removesuffix(": ") + "".join(frames[-1:])
 
 
 def plain_text(value: object) -> str:
@@ -106,8 +106,8 @@ def reported_violations(result: Any, value: Json, path: Steps) -> list[Violation
         result = [result]
     if not isinstance(result, Iterable):
         raise CheckError(
-            f"it returned {plain_text(repr(result))}, but this style takes a list of violations. "
-            "Return or yield those, or change `style`"
+            f"it returned {plain_text(repr(result))}, not a list of violations. "
+            "Return or yield those; in a `python` rule, see also `style`"
         )
     return [as_violation(item, value, path) for item in result]
 

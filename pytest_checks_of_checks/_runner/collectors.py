@@ -14,6 +14,7 @@ from .._documents.source import Place, relative
 from .._loading.discovery import Entry
 from .._model import Check, Suite
 from .._run import Run
+from .._text import printable
 from .._validation import gates
 from .._validation.evaluation import Evaluation
 from .._validation.gates import Outcome
@@ -82,7 +83,7 @@ class CheckNode(pytest.Class):
     def __init__(self, *, evaluation: Evaluation, check: Check, mode: str, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.evaluation, self.check, self.mode = evaluation, check, mode
-        self.obj = type(check.id, (), {"__doc__": check.why})
+        self.obj = type(check.id, (), {"__doc__": printable(check.why)})
 
     def collect(self) -> Iterator[pytest.Item]:
         evaluation, check = self.evaluation, self.check

@@ -50,7 +50,8 @@ class SuiteItem(pytest.Item):
         self, *, place: Place, outcome: Callable[[], Outcome], parcel: Callable[[], Json] | None = None, **kwargs: Any
     ) -> None:
         """`parcel` gives what this item, once it has run, adds to the report."""
-        super().__init__(**kwargs)
+        # Given as text, so that pytest parses it as it does the ids in its cache. Else --lf would miss it.
+        super().__init__(nodeid=f"{kwargs['parent'].nodeid}::{kwargs['name']}", **kwargs)
         self.place, self.outcome, self.parcel = place, outcome, parcel
         self.originalname = self.name.partition("[")[0]
         self.funcargs: dict[str, object] = {}

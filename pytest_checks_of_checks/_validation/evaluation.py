@@ -119,9 +119,16 @@ class Evaluation:
             "bad_cases": [case.id for case in suite.cases[len(suite.good) :]],
             "bad_places": [[*self._located(label.place).values(), cases] for label, cases in by_label.items()],
             "gaps": [
-                {"name": label.name, "reason": label.xfail, "cases": cases, **self._located(label.place)}
+                {
+                    "name": label.name if label.operator else group[0],
+                    "reason": label.xfail,
+                    "cases": group,
+                    **self._located(label.place),
+                }
                 for label, cases in by_label.items()
                 if label.xfail
+                # A mutation is one gap. Each file or row of a known-bad entry is its own.
+                for group in ([cases] if label.operator else [[case] for case in cases])
             ],
             "expected": suite.expected,
             "waivers": [{**waiver, **self._located(place)} for place, waiver in suite.waivers],

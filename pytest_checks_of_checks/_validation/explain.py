@@ -109,7 +109,8 @@ class Explainer:
     def verdict(self, result: Json) -> str:
         suite, check, row = self._suite, self._check, self._row
         headline = f"{check.id} is {result['verdict']}: {result['reason']}"
-        first = next((index for index in suite.cases_of(check) if case_fails(suite, check, row, index)), None)
+        failing = [index for index in suite.cases_of(check) if case_fails(suite, check, row, index)]
+        first = min(failing, key=lambda index: row.errors.get(index, "").startswith("not run"), default=None)
         if first is not None:
             return self._message(headline, self._facts(first), self._trouble(first)[1])
         if row.panel and set(row.cells) == {NOT_ASKED}:

@@ -149,7 +149,7 @@ class SecondInterpreter:
                 raise
 
     def _start(
-        self, suite: Suite, check: Check, order: Sequence[int], places: Mapping[int, Steps], timeouts: int
+        self, suite: Suite, check: Check, order: Sequence[int], places: Mapping[int, Steps], timeouts: list[str]
     ) -> _Process:
         if self._process is None:
             self._process = _Process()

@@ -13,7 +13,6 @@ from .._paths import is_under
 from .._rules.base import CheckError, CompiledRule, Violation
 from .._values import Json, Steps
 
-GAVE_UP = f"not run, since the check had already timed out {_limits.TIMEOUTS_PER_CHECK} times"
 _KEPT_VIOLATIONS = 20
 
 
@@ -22,12 +21,12 @@ class Pass:
     cells: bytearray
     errors: dict[int, str] = field(default_factory=dict)
     violations: dict[int, list[Violation]] = field(default_factory=dict)
-    timeouts: int = 0
+    timeouts: list[str] = field(default_factory=list)
     uses_randomness: bool = False
 
     @classmethod
-    def over(cls, case_count: int, timeouts: int = 0) -> Pass:
-        return cls(bytearray([NOT_ASKED]) * case_count, timeouts=timeouts)
+    def over(cls, case_count: int, timeouts: Sequence[str] = ()) -> Pass:
+        return cls(bytearray([NOT_ASKED]) * case_count, timeouts=list(timeouts))
 
     def record_error(self, index: int, message: str) -> None:
         self.cells[index], self.errors[index] = ERROR, message
@@ -44,8 +43,10 @@ class Pass:
         """`places` are where some cases must fail; `keep` stores the violations."""
         cells, violations = self.cells, rule.violations
         for index in order:
-            if self.timeouts >= _limits.TIMEOUTS_PER_CHECK:
-                self.record_error(index, GAVE_UP)
+            if len(self.timeouts) >= _limits.TIMEOUTS_PER_CHECK:
+                self.record_error(
+                    index, f"not run, after {len(self.timeouts)} time-outs on other cases: {self.timeouts[0]}"
+                )
                 continue
             try:
                 if keep or index in places:
@@ -53,7 +54,7 @@ class Pass:
                 else:
                     cells[index] = PASS if next(violations(documents[index]), None) is None else FAIL
             except CheckError as error:
-                self.timeouts += error.timed_out
+                self.timeouts += [str(error)] if error.timed_out else []
                 self.record_error(index, str(error))
             except (RecursionError, MemoryError) as error:
                 self.record_error(index, f"{type(error).__name__}: the document is too deep or too large for it")

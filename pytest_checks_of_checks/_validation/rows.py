@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 
+from .. import _limits
 from .._judgment.panel import panel_row
 from .._model import ELSEWHERE, FAIL, PASS, Check, Row, Suite
 from .._rules.base import CheckError, CompiledRule, Twin, Violation
@@ -42,6 +43,7 @@ def compute_row(suite: Suite, check: Check, interpreter: SecondInterpreter) -> R
         {**second.errors, **first.errors},
         {**second.violations, **first.violations},
         uses_randomness=first.uses_randomness or second.uses_randomness,
+        slowest=slowest,
     )
     for name, twin in declared_twins(check).items():
         with Pass.over(0).watching_randomness(3):
@@ -80,7 +82,7 @@ def telling_case(twin: CompiledRule, suite: Suite, row: Row, order: Sequence[int
                     return index
             except CheckError as error:
                 timeouts += error.timed_out
-                if timeouts >= 3:
+                if timeouts >= _limits.TIMEOUTS_PER_CHECK:
                     break
     return None
 

@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from ..._paths import read
 from ..._rules.schema_bundle import Bundle, Location
 from ..._rules.schema_clauses import Clause, polar_edges
+from ..._rules.schema_keywords import is_in_place
 from ..._values import MISSING, Json, Steps
 from . import choices
 from .choices import all_of, none_of
-from .nodes import Graph, Node, forget_answers, is_in_place, meets, of_type
+from .nodes import Graph, Node, forget_answers, meets, of_type
 from .search import Search
 
 Route = tuple[tuple[Location, Steps, Location], ...]

@@ -12,9 +12,9 @@ from typing import Any, TypeAlias
 from ..._rules.schema_bundle import Bundle, Location
 from ..._rules.schema_clauses import LOWER_BOUNDS, UPPER_BOUNDS
 from ..._rules.schema_engine import keyword_test, known_formats
-from ..._rules.schema_keywords import REFERENCES
+from ..._rules.schema_keywords import REFERENCES, is_in_place
 from ..._rules.values import ValueSet
-from ..._values import Json, Steps, identity, is_number
+from ..._values import Json, identity, is_number
 
 Node: TypeAlias = dict[str, Any]
 
@@ -108,10 +108,6 @@ class Graph:
                 elif is_in_place(steps) and target not in reached:
                     reached.append(target)
         return known
-
-
-def is_in_place(edge: Steps) -> bool:
-    return edge[0] in (*REFERENCES, "allOf", "anyOf", "oneOf", "if", "then", "else", "dependencies", "dependentSchemas")
 
 
 def nodes_for_key(node: Node, key: str) -> list[Node]:

@@ -156,7 +156,11 @@ class Search:
         least = max([least, *(start + 1 for start, _ in wanted)])
         if least > min(most, scalars.LONGEST):
             return
-        for start, spare in ((base, 0), (base, len(wanted)), ([], 0), ([], len(wanted) + 1)):
+        for start, spare in (
+            (base, 0),
+            (base, len(wanted)),
+            *(([], spare) for spare in range(min(len(wanted), 4) + 2)),
+        ):
             yield self._array(nodes, start, min(max(len(start), least) + spare, most), wanted)
             if not base and not wanted:
                 yield self._array(nodes, [], min(least + 1, most), wanted)

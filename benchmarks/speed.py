@@ -1,0 +1,149 @@
+"""Speed and memory, as ratios measured in one run: python benchmarks/speed.py
+
+With CHECKS_CORPUS set, it also times the corpus beside Python's jsonschema and, where
+SOURCEMETA_JSONSCHEMA names its program, beside Sourcemeta's `jsonschema test`.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from measuring import COMMAND, PLUGIN, PYTEST, compare, cost
+
+SLOW_CHECK = """
+import time
+
+def slow(document):
+    with open("calls", "a") as log:
+        log.write("x")
+    end = time.process_time() + 0.05
+    while time.process_time() < end:
+        pass
+    return document >= 0
+"""
+JSONSCHEMA_LOOP = """
+import json, sys, jsonschema
+for schema, documents in json.load(open("cases.json")):
+    schema = json.load(open(schema))
+    validator = jsonschema.validators.validator_for(schema)(schema, format_checker=jsonschema.FormatChecker())
+    assert all(validator.is_valid(each["data"]) == each["valid"] for each in documents)
+"""
+
+
+def folder(root, name, files):
+    path = root / name
+    path.mkdir()
+    for file, content in {"pytest.ini": "[pytest]\n", **files}.items():
+        (path / file).write_text(content if isinstance(content, str) else json.dumps(content))
+    return path
+
+
+def grid(good, bad, mutations):
+    """40 checks, half patterns and half enums, on documents of 40 fields. Each check is trusted."""
+
+    def rule(at):
+        if at % 2:
+            return {"rule": "enum", "path": f"f{at}", "values": ["rss", "atom", "api", "html"]}
+        return {"rule": "pattern_absent", "path": f"f{at}", "pattern": rf"(?i)\b(sign up|subscribe|buy{at})\b"}
+
+    def example(name, **changes):
+        fields = {f"f{at}": "atom" if at % 2 else f"Scan feed {name} daily, then file item {at}." for at in range(40)}
+        return {"id": name, "provenance": "synthetic", "example": {**fields, **changes}}
+
+    def mutation(at):
+        operator = {"op": "set", "path": f"f{at % 40}", "value": f"First sign up, step {at}."}
+        return {"id": f"m{at}", "operator": operator, "applies_to": "*", "targets": [f"c{at % 40}"]}
+
+    return {
+        "s.checks.json": {"checks": [{"id": f"c{at}", "why": "w", "rule": rule(at)} for at in range(40)]},
+        "s.examples.json": {
+            "known_good": [example(f"g{at}") for at in range(good)],
+            "known_bad": [example(f"b{at}", **{f"f{at % 40}": "subscribe"}) for at in range(bad)],
+            "mutations": [mutation(at) for at in range(mutations)],
+        },
+    }
+
+
+def show(what, figure, target=""):
+    print(f"{what:<66}{figure:>9}  {target}", flush=True)
+
+
+def largest_suite(root):
+    empty = folder(root, "empty", {"test_empty.py": "def test(): pass"})
+    large, larger = folder(root, "large", grid(50, 50, 80)), folder(root, "larger", grid(500, 500, 80))
+    verdicts = [*PYTEST, *PLUGIN, "--checks-items=verdicts"]
+    cost(verdicts, large)  # compiles the bytecode
+    base, one, ten = compare((PYTEST, empty), (verdicts, large), (verdicts, larger), rounds=5)
+    show("164,000 cells / an empty pytest run, CPU", f"{one.cpu / base.cpu:.1f}", "at most 6")
+    show("164,000 cells, peak MB", f"{one.megabytes:.0f}", "under 150")
+    show("ten times the examples / that, CPU", f"{ten.cpu / one.cpu:.1f}", "at most 11")
+    show("ten times the examples / that, memory", f"{ten.megabytes / one.megabytes:.1f}", "at most 10")
+    without, beside = compare((PYTEST, empty), ([*PYTEST, *PLUGIN], empty), rounds=61)
+    show("pytest without the flag / without the plugin, CPU", f"{beside.cpu / without.cpu:.3f}", "at most 1.03")
+
+
+def many_items(root):
+    tests = "import pytest\n@pytest.mark.parametrize('n', range(10_000))\ndef test(n): pass"
+    plain, ours = folder(root, "parametrized", {"test_many.py": tests}), folder(root, "items", grid(6, 4, 40))
+    theirs, own = compare((PYTEST, plain), ([*PYTEST, *PLUGIN, "--checks-of-checks"], ours), rounds=3)
+    show("10,000 case items / as many parametrized tests, CPU", f"{own.cpu / theirs.cpu:.2f}", "at most 0.9")
+
+
+def slow_checks(root):
+    checks = [{"id": f"c{at}", "why": "w", "rule": {"rule": "python", "callable": "slow.py:slow"}} for at in range(8)]
+    good, bad = ([{"id": str(n), "example": n} for n in numbers] for numbers in (range(10), range(-10, 0)))
+    suite = {"checks": checks, "known_good": good, "known_bad": bad}
+    path = folder(root, "slow", {"slow.py": SLOW_CHECK, "s.checks.json": suite})
+    serial = [*PYTEST, *PLUGIN, "--checks-of-checks"]
+    one, two = compare((serial, path), ([*serial, "-p", "xdist.plugin", "-n2", "--dist=loadscope"], path), rounds=1)
+    show("slow Python checks, serial / -n2 --dist loadscope, wall", f"{one.wall / two.wall:.2f}", "at least 1.6")
+    show("calls of a check for each cell", f"{len((path / 'calls').read_text()) / (2 * 8 * 20):.2f}", "exactly 2")
+
+
+def sweep(root):
+    files = grid(2, 2, 2)
+    del files["s.checks.json"]["checks"][2:]
+    path = folder(root, "sweep", files)
+    for count in (10_000, 1_000_000):
+        with open(path / f"{count}.jsonl", "w") as file:
+            file.writelines(f'{{"f0": "Reply {n}", "f1": "{"rss" if n % 10 else "ftp"}"}}\n' for n in range(count))
+    few, many = (cost([*COMMAND, "sweep", "s.checks.json", f"{count}.jsonl"], path, 1) for count in (10_000, 1_000_000))
+    show("sweep of 1,000,000 lines / of 10,000, memory", f"{many.megabytes / few.megabytes:.2f}", "flat")
+
+
+def corpus(root):
+    from pinned import load
+
+    files, cases = {"loop.py": JSONSCHEMA_LOOP}, []
+    for schema in sorted(Path(os.environ["CHECKS_CORPUS"]).resolve().glob("*/*/schema.json")):
+        home = schema.parent
+        check = {"id": "schema", "why": "w", "rule": {"rule": "json_schema", "schema": str(schema)}}
+        labelled = {f"known_{label}": [{"file": f"{home}/{label}/*"}] for label in ("good", "bad")}
+        documents = [{"valid": file.parent.name == "good", "data": load(file)} for file in sorted(home.glob("*/*"))]
+        files[f"{home.name}.checks.json"] = {"checks": [check], **labelled}
+        files[f"{home.name}.test.json"] = {"target": schema.as_uri(), "tests": documents}
+        cases.append((str(schema), documents))
+    path = folder(root, "corpus", {**files, "cases.json": cases})
+    own, loop = compare(([*COMMAND, "validate"], path), ([sys.executable, "loop.py"], path), rounds=5)
+    show(f"{len(cases)} schemas, `validate` / one loop over Python's jsonschema, CPU", f"{own.cpu / loop.cpu:.2f}")
+    if program := os.environ.get("SOURCEMETA_JSONSCHEMA"):
+        tests = [file.name for file in sorted(path.glob("*.test.json"))]
+        taken = [
+            name
+            for name in tests
+            if not subprocess.run([program, "test", name], cwd=path, capture_output=True).returncode
+        ]
+        suites = [name.replace(".test.", ".checks.") for name in taken]
+        own, theirs = compare(([*COMMAND, "validate", *suites], path), ([program, "test", *taken], path), rounds=5)
+        show(f"the {len(taken)} that it takes, `validate` / Sourcemeta's `test`, CPU", f"{own.cpu / theirs.cpu:.2f}")
+
+
+if __name__ == "__main__":
+    parts = [largest_suite, many_items, slow_checks, sweep, *([corpus] if "CHECKS_CORPUS" in os.environ else [])]
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in parts:
+            if part.__name__ in (sys.argv[1:] or [part.__name__]):
+                part(Path(scratch))

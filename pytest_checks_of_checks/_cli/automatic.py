@@ -1,0 +1,117 @@
+"""Asking a model or a Python function, and recording its answers as they come."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import queue
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from .._api import Refusal
+from .._documents.journal import add_records
+from .._judgment.model import ModelJudge, ServerError
+from .._judgment.questions import Judge, NoAnswerError, Question
+from .._model import Suite
+from .._rules.base import CheckError
+from .._rules.importing import Importer
+from .._rules.user_code import as_boolean, plain_text, settle
+from .._values import deep_copy
+from .console import complain, progress_bar
+
+_SAVED_ONE_BY_ONE = 500
+Answerer = Callable[[Question], tuple[bool, str]]
+Reply = tuple[Question, tuple[bool, str] | BaseException]
+
+
+def model_answerer(arguments: argparse.Namespace) -> Answerer:
+    key, url = (
+        os.environ.get(arguments.api_key_env, "").strip(),
+        arguments.base_url or os.environ.get("OPENAI_BASE_URL"),
+    )
+    if not key and not url:
+        raise Refusal(f"set {arguments.api_key_env} to the key, or name a server with --base-url.")
+    if url and not url.startswith(("http://", "https://")):
+        raise Refusal(f"the server's URL must start with http:// or https://, and {url} doesn't.")
+    try:
+        return ModelJudge(arguments.model, url, key, arguments.timeout, arguments.retries)
+    except ImportError:
+        raise Refusal("--model needs the extra `judge` (pip install openai).") from None
+    except Exception as error:  # its HTTP library has errors of its own
+        raise Refusal(f"the server's URL {url} can't be used: {error}") from None
+
+
+def function_answerer(reference: str, suite: Suite) -> Answerer:
+    file = reference.rpartition(":")[0]
+    folders = [Path.cwd(), suite.path.parent] if os.path.isfile(file) else [suite.path.parent, Path.cwd()]
+    try:
+        function = Importer().attribute(reference, [*folders, suite.project])
+    except CheckError as error:
+        raise Refusal(f"{reference} can't be imported: {error}") from None
+
+    def answer(question: Question) -> tuple[bool, str]:
+        try:
+            result = function.run(
+                lambda: settle(function.value(question.check.rubric_item, deep_copy(question.document)))
+            )
+        except CheckError as error:
+            raise NoAnswerError(str(error)) from None
+        passes = as_boolean(result)
+        if passes is None:
+            raise NoAnswerError(f"it returned {plain_text(repr(result))[:60]}, not True or False")
+        return passes, ""
+
+    return answer
+
+
+def reply_of(answerer: Answerer, question: Question) -> Reply:
+    try:
+        return question, answerer(question)
+    except Exception as error:
+        return question, error
+
+
+def concurrently(answerer: Answerer, asked: Sequence[Question], workers: int) -> Iterator[Reply]:
+    """Daemon threads, not a pool: Ctrl-C must not wait for a request that hangs."""
+    pending = list(reversed(asked))
+    replies: queue.SimpleQueue[Reply] = queue.SimpleQueue()
+
+    def work() -> None:
+        while pending:
+            try:
+                question = pending.pop()
+            except IndexError:
+                return
+            replies.put(reply_of(answerer, question))
+
+    for _ in range(min(workers, len(asked))):
+        threading.Thread(target=work, daemon=True).start()
+    try:
+        for _ in asked:
+            yield replies.get()
+    finally:
+        pending.clear()
+
+
+def record_replies(replies: Iterator[Reply], total: int, judge: Judge, file: Path) -> int:
+    answered, unsaved = 0, []
+    try:
+        with progress_bar(replies, total=total, unit="answer") as bar:
+            for question, reply in bar:
+                if isinstance(reply, ServerError):
+                    raise Refusal(str(reply))
+                if isinstance(reply, BaseException):
+                    bar.clear()
+                    complain(f"no answer for {question.check.id} on {question.case}: {reply}")
+                    continue
+                unsaved.append(judge.record(question, *reply))
+                answered += 1
+                # Each save rewrites the file, so a long run saves in batches of a hundredth, to stay linear.
+                if answered <= _SAVED_ONE_BY_ONE or len(unsaved) * 100 >= answered:
+                    batch, unsaved = unsaved, []
+                    add_records(file, batch)
+    finally:
+        if unsaved:
+            add_records(file, unsaved)
+    return answered
