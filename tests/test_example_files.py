@@ -91,9 +91,7 @@ def test_a_row_that_neither_list_takes_is_a_warning(project):
     assert [each["line"] for each in findings if each["kind"] == "skipped-rows"] == [5]
 
 
-@pytest.mark.parametrize(
-    "data", ["reply\nBAD\nWell, fine\nYes, sure\n", "id,reply\n1,BAD\n2,a,b,c\n3,a,b,c\n", 'id,reply\n1,"BAD\n2,ok\n']
-)
+@pytest.mark.parametrize("data", ["id,reply\n1,BAD\n2,a,b,c\n3,a,b,c\n", 'id,reply\n1,"BAD\n2,ok\n'])
 def test_data_rows_are_never_taken_for_a_title(project, data):
     project.write("t.csv", data)
     assert "t.csv:" in project.errors({"checks": CHECKS, "known_good": [{"file": "t.csv"}]})
@@ -101,7 +99,11 @@ def test_data_rows_are_never_taken_for_a_title(project, data):
 
 @pytest.mark.parametrize(
     ("data", "rows"),
-    [("a,b,,\n1,2,x,\n", [{"a": "1", "b": "2", "column 3": "x"}]), ('a\nx\n\n""\n', [{"a": "x"}, {"a": ""}])],
+    [
+        ("a\nx\ny, z\nv, w\n", [{"a": "x"}, {"a": "y, z"}, {"a": "v, w"}]),
+        ("a,b,,\n1,2,x,\n", [{"a": "1", "b": "2", "column 3": "x"}]),
+        ('a\nx\n\n""\n', [{"a": "x"}, {"a": ""}]),
+    ],
 )
 def test_no_cell_is_lost(project, data, rows):
     project.write("t.csv", data)

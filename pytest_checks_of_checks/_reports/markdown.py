@@ -20,7 +20,9 @@ def _text(text: str) -> str:
     text = printable(shorten(text, 400)).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     text = re.sub(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)]", lambda match: "\\" + match[0], text)
     # A site links these even when they are escaped, but not across an element.
-    return re.sub(r"(?<![\w])@(?=\w)|#(?=\w| )|:(?=//|\w+:)|(?<=www)\.|@(?=[\w-]+\.\w)", r"<span>\g<0></span>", text)
+    return re.sub(
+        r"(?<![\w])@(?=\w)|#(?=\w| )|:(?=//|\w+:(?! ))|(?<=www)\.|@(?=[\w-]+\.\w)", r"<span>\g<0></span>", text
+    )
 
 
 def _bullets(lines: list[str], indent: str = "") -> Iterator[str]:
@@ -32,8 +34,7 @@ def _bullets(lines: list[str], indent: str = "") -> Iterator[str]:
 def render_markdown(report: Json) -> str:
     suites = sorted(report["suites"], key=lambda suite: suite["passed"])
     failed = sum(not suite["passed"] for suite in suites)
-    state = "passed" if report["passed"] else "did not pass"
-    text = f"## Checks of checks: {state}\n\n{count(len(suites), 'suite')}" + (
+    text = f"## Checks of checks: {phrases.outcome(report)}\n\n{count(len(suites), 'suite')}" + (
         f", {failed} not passed.\n" if failed else ".\n"
     )
     blocks = [

@@ -11,6 +11,15 @@ VERDICT_MARKS = {"trusted": "✓", "revise": "△", "reject": "✗"}
 NO_HYPOTHESIS = "The crash search didn't run: it needs the extra `hypothesis` (pip install hypothesis)."
 
 
+def outcome(report: Json) -> str:
+    if not report["passed"]:
+        return "did not pass"
+    has_gaps = any(
+        suite["known_gaps"] or any(each["xfail"] for each in suite["checks"].values()) for suite in report["suites"]
+    )
+    return "passed, with known gaps" if has_gaps else "passed"
+
+
 def tally(suite: Json) -> str:
     verdicts = Counter(check["verdict"] for check in suite["checks"].values())
     parts = [f"{verdicts[verdict]} {verdict}" for verdict in VERDICT_MARKS if verdicts[verdict]]

@@ -86,20 +86,27 @@ class Collection:
                 items.extend(session.genitems(self._node(session, entry)))
         yield
 
-    @pytest.hookimpl(hookwrapper=True)
-    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
-        outcome = yield
-        if not isinstance(item, SuiteItem):
-            return
-        parcel = None
-        if item.path not in self._announced:  # before the first item runs, in case that one kills the worker
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        hooks = {path: session.gethookproxy(path) for path in self._collected}
+        for item in session.items:
+            if isinstance(item, SuiteItem):
+                item.settled_hooks = hooks[item.path]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport | None:
+        parcel = self._parcel(item, call.when) if isinstance(item, SuiteItem) else None
+        if parcel is None:
+            return None
+        report = pytest.TestReport.from_item_and_call(item, call)
+        setattr(report, PARCEL, json.dumps({"path": self.run.shown(item.path), **parcel}))
+        return report
+
+    def _parcel(self, item: SuiteItem, when: str) -> Json:
+        if when == "setup" and item.path not in self._announced:  # before it runs, in case it kills the worker
             self._announced.add(item.path)
             entry = self._collected[item.path]
-            parcel = {"header": self.run.header(entry)} if entry.kind == "suite" else None
-        elif call.when == "call" and item.has_run and item.parcel:
-            parcel = item.parcel()
-        if parcel is not None:
-            setattr(outcome.get_result(), PARCEL, json.dumps({"path": self.run.shown(item.path), **parcel}))
+            return {"header": self.run.header(entry)} if entry.kind == "suite" else None
+        return item.parcel() if when == "call" and item.has_run and item.parcel else None
 
     def inventory(self) -> Json:
         """What was collected, whether or not any of its items was selected."""

@@ -64,7 +64,7 @@ class Gathering:
         self._has_collected = True
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        self._items += report.when == "call" and report.location[0].endswith((".json", ".yaml", ".yml", ".toml"))
+        self._items += report.when == "call" and "checks_of_checks" in report.keywords
         if text := getattr(report, PARCEL, None):
             parcel = json.loads(text)
             heard = self._heard.setdefault(parcel["path"], {"header": None, "parts": {}, "sections": {}})

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
 import pytest
 
-from .._documents.source import Place
+from .._documents.source import Place, relative
 from .._model import NOT_ASKED, Check
 from .._text import printable, printable_lines
 from .._validation import gates
@@ -19,6 +20,7 @@ from .._validation.explain import Explainer, case_fails
 from .._validation.gates import Outcome
 from .._values import Json
 
+_relative_path = lru_cache(maxsize=256)(relative)
 _PASSED = Outcome()
 # What pytest or an IDE would split an id at, what a command line can't hold, and our own escapes.
 _UNSELECTABLE = re.compile(r"%(?=[0-9A-F]{2})|:(?=:)|(?<=:):|[^\x20-\x7e]")
@@ -45,6 +47,8 @@ class SuiteItem(pytest.Item):
     obj = function = staticmethod(_no_function)
     fixturenames: ClassVar[list[str]] = []
     cls = module = instance = None
+    #: Set once every conftest is loaded. pytest would work them out again for each of an item's seven hook calls.
+    settled_hooks: Any = None
 
     def __init__(
         self, *, place: Place, outcome: Callable[[], Outcome], parcel: Callable[[], Json] | None = None, **kwargs: Any
@@ -56,6 +60,16 @@ class SuiteItem(pytest.Item):
         self.originalname = self.name.partition("[")[0]
         self.funcargs: dict[str, object] = {}
         self.has_run = False
+
+    @property
+    def ihook(self) -> Any:
+        return self.settled_hooks or super().ihook
+
+    @cached_property
+    def location(self) -> tuple[str, int, str]:
+        """As pytest's own, with the file's relative path worked out once and not for every item."""
+        path, line, name = self.reportinfo()
+        return _relative_path(path, self.config.rootpath), line, name
 
     def runtest(self) -> None:
         __tracebackhide__ = True
