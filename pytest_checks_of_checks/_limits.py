@@ -5,6 +5,8 @@ import sys
 FILE_BYTES = 64 * 1024 * 1024
 SUITE_BYTES = 1024 * 1024 * 1024
 DEPTH = 200
+#: Rules nested no deeper fit in Python's own recursion limit, which we then leave alone.
+SHALLOW = 30
 CELLS = 5_000_000
 CASE_ITEMS = 250_000
 PATTERN_SECONDS = 1.0

@@ -41,6 +41,7 @@ def test_rows(project):
     [
         CSV.encode(),
         CSV.encode("cp1252"),
+        'id, label, the reply\na, good, "Fine, café"\nb, bad, "BAD\nreply"\n'.encode(),
         CSV.replace("\n", "\r\n").encode("utf-8-sig"),
         'id\tlabel\tthe reply\na\tgood\tFine, café\nb\tbad\t"BAD\nreply"\n'.encode("utf-16"),
         'sep=;\nid;label;the reply\na;good;Fine, café\nb;bad;"BAD\nreply"\n'.encode(),

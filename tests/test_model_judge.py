@@ -64,7 +64,7 @@ def test_the_model_sees_the_document_as_data_and_no_label(project, server):
     together = threading.Barrier(4, timeout=30)
     server.reply = lambda request: (together.wait(), honest(request))[1]
     assert (server.judge().code, recorded(project)) == (0, RIGHT)
-    sent = [json.loads(request["messages"][-1]["content"]) for _, request in server.requests]
+    sent = [json.loads(request["messages"][-1]["content"].splitlines()[0]) for _, request in server.requests]
     assert sorted(sent, key=str) == sorted(
         ({"rubric_item": RUBRIC, "document": each} for each in DOCUMENTS.values()), key=str
     )

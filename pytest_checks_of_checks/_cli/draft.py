@@ -15,6 +15,7 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple
 
+from .. import _limits
 from .._api import Refusal
 from .._documents.source import DocumentError, Place, Source, absolute, relative
 from .._documents.writing import write_document
@@ -62,6 +63,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace, console: Console) -> int:
     from .._pressure.drafting import Drafter
 
+    _limits.make_room_for_depth()
     output = output_file(arguments.output)
     name, _, fragment = (
         (arguments.schema, "", "") if os.path.exists(arguments.schema) else arguments.schema.partition("#")

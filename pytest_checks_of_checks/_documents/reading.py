@@ -6,7 +6,6 @@ import contextlib
 import importlib
 from pathlib import Path
 
-from .. import _limits
 from .encoding import decode, read_bytes, unix_lines
 from .source import DocumentError, Source
 
@@ -19,7 +18,6 @@ def read_source(path: Path) -> Source:
 
 def parse_source(path: Path, data: bytes) -> Source:
     """By the file's extension; without a known one, by the first format that gives an object."""
-    _limits.make_room_for_depth()
     text = unix_lines(decode(data))
     if not text.strip():
         raise DocumentError("the file is empty.", 1)

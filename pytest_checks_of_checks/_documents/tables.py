@@ -51,6 +51,9 @@ def table_rows(
     header = next(records, None)
     if header is None or not header.filled:
         raise DocumentError("the file is empty.", 1)
+    if len(header.cells) > 1 and all(cell.startswith(" ") for cell in header.cells[1:]):  # typed as "a, b, c"
+        records = islice(_records(text, separator, spaced=True), header_index, None)
+        header = next(records)
     columns = _columns(header.cells, [*spellings, *required], header.line)
     for record in records:
         line, cells = record
@@ -62,9 +65,9 @@ def table_rows(
             yield line, {name or f"column {number}": cell for number, (name, cell) in pairs if name or cell.strip()}
 
 
-def _records(text: str, separator: str) -> Iterator[_Record]:
+def _records(text: str, separator: str, *, spaced: bool = False) -> Iterator[_Record]:
     # Strict, because an unclosed quote would otherwise swallow every later row without a word.
-    reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True, skipinitialspace=spaced)
     line = 1
     try:
         for cells in reader:

@@ -164,6 +164,8 @@ def parse(text: str) -> tuple[Json, Locator]:
         cause = ", ".join(filter(None, [error.context, error.problem]))
         if "nesting depth" in cause:  # newer parsers stop by themselves
             raise DocumentError(f"the YAML {_limits.TOO_DEEP}.", line) from None
+        if "cannot start any token" in cause:
+            cause += ". Indent with spaces, not tabs, and quote text that starts with @, ` or %"
         if "escape" in cause:
             cause += ". Put text with backslashes in single quotes"
         raise DocumentError(f"this is not valid YAML: {cause}.", mark.line + 1 if mark else line) from None

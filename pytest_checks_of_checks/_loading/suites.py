@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .. import _limits
 from .._documents.source import Place
 from .._findings import Finding
 from .._model import Case, Check, ExampleSet, Suite, beside
@@ -50,7 +49,6 @@ class Loaded:
 
 
 def load_suite(entry: Entry, sets: Sequence[Entry], sharers: Mapping[Path, list[Entry]], context: Context) -> Loaded:
-    _limits.make_room_for_depth()
     problems, place = context.problems, entry.place
     if place is None:
         if entry.error:

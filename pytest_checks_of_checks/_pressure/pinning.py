@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from .. import _limits
 from .._model import ELSEWHERE, FAIL, PASS, Check
 from .._rules.base import Twin
 from .._validation.evaluation import Evaluation
@@ -32,6 +33,7 @@ def pressed_checks(evaluation: Evaluation) -> list[Check]:
 
 def pin_twins(evaluation: Evaluation, progress: Progress = iter, *, thorough: bool = False) -> Iterator[Pinning]:
     """Under `oneOf`, a twin may be told by a good example that it fails. `thorough` seeks its witness too."""
+    _limits.make_room_for_depth()
     suite = evaluation.suite
     twins = [
         (check, twin)

@@ -8,6 +8,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from .. import _limits
 from .._documents.encoding import read_bytes
 from .._documents.reading import parse_source
 from .._documents.source import Place, Source, absolute
@@ -70,6 +71,8 @@ class Context:
 
     def compile(self, spec: Json, place: Place) -> CompiledRule:
         """The rule; after a problem, a stand-in that lets loading go on to find the others."""
+        if len(place.steps) > _limits.SHALLOW:
+            _limits.make_room_for_depth()
         rules = self.registry.rules
         kind = self.extension(spec, place, "rule", rules, PACK_RULES)
         if kind is not None:
