@@ -46,6 +46,7 @@ def test_the_review_verdict_schema_works_as_a_check(project):
         ({"patternProperties": {"^{x}": {"pattern": "^{y}"}}}, {"{x}": "{y}"}, {"{x}": "y"}),
         ({"format": "uuid"}, "00000000-0000-4000-8000-000000000000", "x"),
         ({"format": "date-time", "examples": "not a list"}, "2026-01-01T00:00:00Z", "2026"),
+        ({"allOf": [{"$ref": "#/x/a"}], "x": {"a": {"items": {"type": "null", "examples": "1"}}}}, [None], [1]),
         ({"items": {"$ref": "#"}, "type": "array"}, [[]], [[1]]),
         ({"allOf": [{"$ref": "#/x/a%20b"}], "x": {"a b": {"$ref": "#/x/c"}, "c": {"type": "null"}}}, None, 1),
         ({"allOf": [{"$ref": "http://json-schema.org/draft-07/schema#"}]}, {}, {"type": 1}),

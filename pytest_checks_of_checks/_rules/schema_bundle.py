@@ -123,9 +123,7 @@ class Bundle:
         for name in (anchor, schema.get("$anchor"), schema.get("$dynamicAnchor")):
             if name and isinstance(name, str):
                 document.anchors[resource, name] = location.steps
-        for key in ANNOTATIONS:  # a slip in one of these shouldn't make a working schema invalid
-            if not isinstance(schema.get(key), dict):
-                schema.pop(key, None)
+        _drop_annotations(schema)
         if isinstance(schema.get("$ref"), str):
             del schema["$ref"]  # put back, as an address, if validation can reach it
         for steps, child in subschemas(schema, definitions=True):
@@ -139,6 +137,7 @@ class Bundle:
             self.reachable[location] = None
             keywords = self.keywords(location)
             copy = read(self.documents[location.document].value, location.steps)
+            _drop_annotations(copy)  # a reference may lead under a key that is no keyword
             for keyword in REFERENCES:
                 if isinstance(keywords.get(keyword), str):
                     self._link(location, keyword, keywords[keyword], copy)
@@ -218,6 +217,14 @@ class Bundle:
                 self._context.problems.unreadable(file, error)
                 return None
         return Location(self._by_file[file], ())
+
+
+def _drop_annotations(schema: Json) -> None:
+    """A slip in one of these shouldn't make a working schema invalid."""
+    if isinstance(schema, dict):
+        for key in ANNOTATIONS:
+            if not isinstance(schema.get(key), dict):
+                schema.pop(key, None)
 
 
 def _id_of(schema: Json) -> str | None:
