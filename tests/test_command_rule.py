@@ -42,3 +42,8 @@ def test_a_file_with_the_suffix(project):
 
 def test_a_missing_program_is_an_error(project):
     assert "could not be run" in project.result(suite_of(rule("command", argv=["./absent"]), [1], [2]))["reason"]
+
+
+@pytest.mark.parametrize(("key", "value"), [("suffix", "/../x"), ("fail_codes", [0]), ("timeout", 0)])
+def test_an_option_out_of_range_is_an_error(project, key, value):
+    assert key in project.errors(suite_of(rule("command", argv=["true"], **{key: value}), [1], [2]))

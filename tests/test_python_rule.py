@@ -196,3 +196,31 @@ def test_commands_honour_pythonpath(project, monkeypatch):
 )
 def test_import_errors(project, body, message):
     assert message in project.errors(python(project, body))
+
+
+def test_in_the_raises_style_another_exception_is_no_catch(project):
+    result = project.result(python(project, "def f(d): d['a']", style="raises", fail_on=["ValueError"]))
+    assert (result["verdict"], result["killed"]) == ("revise", [])
+    assert result["reason"].startswith("error: KeyError")
+
+
+def test_a_crash_on_good_work_rejects_and_says_that_it_crashed(project):
+    result = project.result(python(project, "def f(d): return not d['b']"))
+    assert result["verdict"] == "reject"
+    assert result["reason"].startswith("error: KeyError")
+
+
+def test_a_validation_error_may_list_plain_messages(project):
+    body = "class ValidationError(Exception):\n def errors(self): return ['no a']\n"
+    body += "def f(d):\n if 'b' in d: raise ValidationError"
+    assert project.result(python(project, body, style="raises"))["verdict"] == "trusted"
+
+
+def test_fail_on_needs_the_raises_style(project):
+    assert 'only applies with the style "raises"' in project.errors(python(project, "f = bool", fail_on="KeyError"))
+
+
+def test_expected_does_not_excuse_a_crash(project):
+    content = python(project, "def f(d): return d['a'] == 1")
+    project.write("s.checks.json", {**content, "expected": {"verdicts": {"c": "revise"}, "caught": {"b0": False}}})
+    assert project.pytest().having("failed") == ["c::bad[b0]", "c::verdict"]

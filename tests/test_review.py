@@ -245,3 +245,30 @@ def test_a_commands_module_is_part_of_what_was_reviewed(project):
     review(project)
     project.write("real.py", "changed")
     assert "real.py changed" in state(project)[1]
+
+
+def test_the_summary_says_who_decided_or_what_is_damaged(project):
+    review(project)
+    assert state(project) == (True, "reader says accept")
+    review(project, "other", "reject")
+    assert state(project) == (False, "other says reject other: Read it.")
+    project.write("s.reviews.jsonl", "{oops")
+    assert state(project)[1].startswith("s.reviews.jsonl has lines that `review` did not write s.reviews.jsonl:1:")
+    assert "not a review record" not in state(project)[1]
+
+
+def test_a_verdict_file_of_another_shape_is_refused(project):
+    ran = from_file(project, {"verdict": "accept"})
+    assert ran.code == 2
+    assert "not a valid review verdict" in ran.err
+
+
+@pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="needs ssh-keygen")
+def test_a_missing_key_or_signers_file_is_named(project):
+    ran = review(project, "reader", "accept", "--sign-key=key")
+    assert (ran.code, (project.path / "s.reviews.jsonl").exists()) == (2, False)
+    assert "could not sign with" in ran.err
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key"], check=True)
+    review(project, "reader", "accept", "--sign-key=key")
+    project.write("pytest.ini", "[pytest]\nchecks_allowed_signers = signers")
+    assert "signers doesn't exist" in state(project)[1]

@@ -114,3 +114,37 @@ def test_help_has_an_example_and_the_exit_codes(command):
     text = subprocess.run([*COMMAND, command, "--help"], capture_output=True, text=True, check=True).stdout
     assert f"\n  checks-of-checks {command}" in text
     assert "exit codes" in text
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("absent.checks.json", "is not a file"), ("s.examples.json", "not a suite. Its suite is s.checks.json")],
+)
+def test_only_a_suite_can_be_loaded(project, name, message):
+    project.write("s.checks.json", suite())
+    project.write("s.examples.json", {"known_bad": [example("empty", {})]})
+    with pytest.raises(InvalidSuite, match=message):
+        load_suite(name)
+
+
+def test_assert_passes_names_the_checks_that_it_cannot_apply(project):
+    project.write("s.checks.json", suite(checks=[check(), {"id": "kind", "why": "w", "rubric_item": "Kind."}]))
+    with warnings.catch_warnings(record=True) as shown:
+        load_suite("s.checks.json").assert_passes({"title": "T"})
+    assert ["judgment checks not applied: kind" in str(each.message) for each in shown] == [True]
+
+
+def test_sweep_takes_a_glob_and_names_a_file_without_documents(project):
+    project.write("s.checks.json", suite())
+    project.write("out/a.jsonl", '{"title": "T"}\n{}')
+    project.write("out/b.jsonl", "\n")
+    ran = project.command("sweep", "s.checks.json", "out/*")
+    assert "2 documents, 1 failed. " in ran.text
+    assert "out/b.jsonl holds no document" in ran.err
+    assert "no file matches none/*" in project.command("sweep", "s.checks.json", "none/*").err
+
+
+def test_sweep_reads_a_pipe_as_json_lines(project):
+    project.write("s.checks.json", suite())
+    done = subprocess.run([*COMMAND, "sweep", "s.checks.json", "/dev/stdin"], input=b"{}\n{}\n", capture_output=True)
+    assert b"2 documents, 2 failed." in done.stdout

@@ -182,3 +182,35 @@ def test_each_file_under_one_xfail_is_its_own_gap(project):
     project.write("bad/closed.json", {"other": 1})
     entry = project.validate(suite(known_bad=[{"file": "bad/*", "xfail": "later", "targets": ["has-title"]}]))
     assert [each["cases"] for each in entry["findings"] if each["kind"] == "stale-xfail"] == [["bad/closed.json"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "failed"),
+    [
+        (suite(checks=[check(), check("idle", rule("present", "$.title"))], mutations=None), "idle::verdict"),
+        (suite(checks=[check(xfail="later")]), "has-title::verdict"),
+    ],
+)
+def test_validate_fails_on_a_verdict_alone(project, content, failed):
+    assert failed in project.validate(content)["failed"]
+
+
+def test_a_trusted_check_is_no_known_gap(project):
+    entry = project.validate(suite(expected={"verdicts": {"has-title": "trusted"}}))
+    assert (entry["passed"], kinds(entry)) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("changes", "item"),
+    [
+        ({"mutations": [BLANK], "expected": {"targeted_missed": ["blank@ok:has-title"]}}, "mutant[blank@ok]"),
+        (
+            {"checks": [check(spec=rule("present", "x"))], "expected": {"summary": {"has-title": {"passes_good": 0}}}},
+            "good[ok]",
+        ),
+    ],
+)
+def test_a_figure_excuses_its_case_and_not_the_verdict(project, changes, item):
+    project.write("s.checks.json", suite(**changes))
+    ran = project.pytest()
+    assert (ran.having("xfailed"), ran.outcomes["has-title::verdict"]) == ([f"has-title::{item}"], "failed")
