@@ -100,6 +100,9 @@ def test_a_sheet_survives_a_spreadsheet(project, delimiter, encoding, lost):
 def test_a_sheet_with_an_error_records_nothing(project):
     rows = filled_sheet(project)
     assert '"maybe" is no answer' in save(project, [*rows[1:], {**rows[0], "answer": "maybe"}]).err
+    assert "gives the other answer" in save(project, [{**rows[0], "answer": each} for each in ("yes", "no")]).err
+    assert 'needs the column "answer", and "key" or' in save(project, [{"check": "c", "answer": "pass"}]).err
+    assert "matches no current question" in save(project, [{"key": "old", "answer": "pass"}]).err
     project.write("s.checks.json", rubric_suite(rubric_item="Something else."))
     assert "matches no current question" in save(project, rows).err
     assert recorded(project) == {}

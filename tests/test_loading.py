@@ -66,6 +66,28 @@ def changed(operator):
         (suite(expected={}), "could never differ"),
         (suite(waivers=[{"finding": "dead_path", "reason": "r"}]), 'Did you mean "dead-path"?'),
         (suite(waivers=[{"finding": "dead-path", "reason": " "}]), "this is empty"),
+        (suite(checks=[check(judge="j")]), "only a check with a rubric_item has a judge"),
+        (suite(checks=[check(xfail="")]), "at checks[0].xfail: this is empty"),
+        (suite(mutations=[mutation(xfail="")]), "at mutations[0].xfail: this is empty"),
+        (suite(checks=[{"why": "w", "rule": rule("present", "title")}]), 'the key "id" is missing'),
+        (
+            suite(checks=[check(spec={"rule": "when", "if": {"path": "a", "in": []}, "then": rule("present", "a")})]),
+            "if.in: this is empty",
+        ),
+        (suite(known_good=[example("ok", {"title": "T"}, file="a.json")]), 'exactly one of "example" and "file"'),
+        (suite(known_good=[example("ok", {"title": "T"}, provenance="synthtic")]), 'Did you mean "synthetic"?'),
+        (suite(mutations=[mutation(applies_to=["ok", "ok"])]), 'duplicate id "ok"'),
+        (suite(known_bad=[example("no", {})], mutations=[mutation(applies_to=["no"])]), "is a known-bad example"),
+        (
+            suite(
+                checks=[check(), check("b")],
+                known_good=[example("ok", {"title": "T"}), example("own", {"title": "U"}, only_for=["b"])],
+                mutations=[mutation(applies_to=["own"])],
+            ),
+            'the check "has-title" would never see this mutation',
+        ),
+        (changed({"op": "set", "path": "a." * 200 + "a", "value": 1}), "200 levels"),
+        (suite(target_template_ref={"pin": "x"}), 'Did you mean "$pin"?'),
     ],
 )
 def test_each_error_has_its_place_and_fix(project, content, message):
@@ -219,3 +241,10 @@ def test_broken_pytest_settings_stop_a_command(project, name, text):
     project.write(name, text)
     ran = project.command("validate")
     assert (ran.code, name in ran.err) == (2, True)
+
+
+def test_an_id_that_several_other_sets_use_must_be_qualified(project):
+    for name in "ab":
+        project.write(f"{name}.examples.json", {"target_template_ref": "s", **GOOD})
+    errors = project.errors({**CHECKS, "mutations": [mutation(applies_to=["ok"])]})
+    assert 'several sets have an example "ok". Write one of:' in errors

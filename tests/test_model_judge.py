@@ -80,6 +80,16 @@ def test_passing_troubles_are_retried(project, server, status):
     assert (server.judge("--concurrency=1").code, recorded(project)) == (0, RIGHT)
 
 
+def test_json_in_a_code_fence_is_an_answer(project, server):
+    server.reply = lambda request: completion('```json\n{"reason": "No.", "answer": "fail"}\n```')
+    assert (server.judge().code, set(recorded(project).values())) == (0, {"fail"})
+
+
+def test_a_request_that_is_always_refused_is_an_error(project, server):
+    server.reply = lambda request: (400, {"error": "too long"})
+    assert (server.judge().code, recorded(project)) == (1, {})
+
+
 def test_a_server_without_structured_output(project, server):
     server.reply = lambda request: (
         (400, {"error": "unknown response_format"}) if "response_format" in request else completion("**Pass.**")

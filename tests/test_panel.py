@@ -106,3 +106,27 @@ def test_wilson():
 def test_answers_for_an_unknown_check_are_a_warning(project):
     record(project, [*PERSON, {**answers("second", wrong=B1)[2], "check": "cc"}])
     assert "stray-answers" in kinds(project.validate(rubric_suite()))
+
+
+@pytest.mark.parametrize(
+    ("line", "message"), [("{oops", "Mend or remove this line"), ('{"check": "c"}', 'the key "judge" is missing')]
+)
+def test_a_damaged_answer_is_an_error_with_its_line(project, line, message):
+    project.write("s.judgments.jsonl", "\n".join([*map(json.dumps, PERSON), line, ""]))
+    errors = project.errors(rubric_suite())
+    assert errors.startswith("s.judgments.jsonl:5: ")
+    assert message in errors
+
+
+def test_null_stands_for_an_absent_key(project):
+    record(project, [{**line, "model": None, "reason": None} for line in PERSON])
+    assert project.result(rubric_suite())["verdict"] == "trusted"
+
+
+def test_a_new_answer_voids_a_review(project):
+    record(project, PERSON)
+    project.write("s.checks.json", rubric_suite())
+    project.command("review", "s.checks.json", "--reviewer=other", "--verdict=accept", "--finding=Read it.")
+    assert project.validate()["review"]["accepted"]
+    record(project, PERSON + ONE)
+    assert "s.judgments.jsonl changed" in str(project.validate()["review"]["notes"])

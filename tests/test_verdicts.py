@@ -96,6 +96,11 @@ def test_a_closed_gap_fails(project, content, mode):
     assert "gap has closed" in ran.text
 
 
+def test_a_closed_gap_fails_its_own_case(project):
+    project.write("s.checks.json", suite(mutations=[mutation(xfail="later")]))
+    assert "gap has closed" in project.pytest().messages["has-title::mutant[no-title@ok]"]
+
+
 @pytest.mark.parametrize(
     "expected",
     [
@@ -140,6 +145,15 @@ def test_warnings_and_their_waivers(project, kind):
 def test_a_waiver_is_narrowed_by_its_path(project):
     waivers = [{"finding": "dead-path", "path": "other", "reason": "r"}]
     assert kinds(project.validate({**WARNINGS["dead-path"], "waivers": waivers})) == ["dead-path", "unused-waiver"]
+
+
+@pytest.mark.parametrize(
+    "waiver",
+    [{"finding": "dead-path"}, {"finding": "untargeted", "check": "has-title"}, {"finding": "untargeted", "path": "a"}],
+)
+def test_a_waiver_excuses_only_what_it_names(project, waiver):
+    entry = project.validate({**WARNINGS["untargeted"], "waivers": [{**waiver, "reason": "r"}]})
+    assert kinds(entry) == ["untargeted", "unused-waiver"]
 
 
 def test_dead_paths_are_found_inside_each_and_mutants_do_not_count(project):
