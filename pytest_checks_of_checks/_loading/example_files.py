@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -12,8 +12,8 @@ from typing import NamedTuple
 from .._documents.encoding import decode, read_bytes, unix_lines
 from .._documents.json_format import parse_strict
 from .._documents.json_lines import JSON_LINES, json_lines
-from .._documents.reading import FORMATS, parse_source
-from .._documents.source import DocumentError, Place, absolute
+from .._documents.reading import FORMATS, read_source
+from .._documents.source import DocumentError, Place, Source, absolute
 from .._documents.tables import TABLES, table_rows
 from .._findings import Finding
 from .._paths import format_path, read
@@ -46,7 +46,9 @@ class RowReading:
     columns: tuple[str, ...] = ()
     spellings: Collection[str] = ()
 
-    def records(self, path: Path, stream: io.BufferedReader | None = None) -> Iterator[Record]:
+    def records(
+        self, path: Path, stream: io.BufferedReader | None = None, *, load: Callable[[Path], Source] = read_source
+    ) -> Iterator[Record]:
         """JSON Lines are streamed when a stream is given. DocumentError when the file gives nothing."""
         suffix = path.suffix.lower()
         if stream is not None or suffix in JSON_LINES + TABLES:
@@ -59,9 +61,8 @@ class RowReading:
             for row, (line, value) in enumerate(lines, 1):
                 yield Record(row, Place.of_file(path, line), value)
             return
-        data = read_bytes(path)
-        place = Place(parse_source(path, data)) if suffix in FORMATS else Place.of_file(path)
-        value = place.source.value if suffix in FORMATS else decode(data)
+        place = Place(load(path)) if suffix in FORMATS else Place.of_file(path)
+        value = place.source.value if suffix in FORMATS else decode(read_bytes(path))
         if self.rows is None:
             yield Record(None, place, value)
             return
@@ -125,8 +126,9 @@ class FileExamples:
     def _from_file(self, name: str, path: Path) -> Iterator[tuple[str, Json, Place]]:
         problems = self._context.problems
         try:
-            records = list(self._reading.records(path))
-            self._note(path, records)
+            records = list(self._reading.records(path, load=self._context.read))
+            if path.suffix.lower() not in FORMATS:  # the context has noted those that it read
+                self._note(path, records)
             if not records:
                 raise DocumentError("the file has no rows, so it gives no example.")
         except DocumentError as error:
@@ -145,11 +147,8 @@ class FileExamples:
                 problems.add(record.place, str(error))
 
     def _note(self, path: Path, records: list[Record]) -> None:
-        if path.suffix.lower() in FORMATS:
-            self._context.read(path)
-        else:
-            content = [None if isinstance(each.value, DocumentError) else each.value for each in records]
-            self._context.inputs.setdefault(path, Input(digest_bytes(read_bytes(path)), content))
+        content = [None if isinstance(each.value, DocumentError) else each.value for each in records]
+        self._context.inputs.setdefault(path, Input(digest_bytes(read_bytes(path)), content))
 
     def _id(self, name: str, record: Record) -> str:
         if self._id_from is None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import json
 from pathlib import Path
+from typing import Any
 
 from .._documents.source import Place
 from .._problems import Problems
@@ -23,11 +24,15 @@ def shipped(name: str) -> Json:
     return json.loads((SCHEMAS / name).read_bytes())
 
 
-def check_against(schema_name: str, value: Json, place: Place, problems: Problems, lead: str) -> None:
+@functools.cache
+def _validator(schema_name: str) -> Any:
     uri = "https://schema.invalid/shipped"
-    validator = schema_engine.build([(uri, shipped(schema_name))], uri, 2020, formats=False)
+    return schema_engine.build([(uri, shipped(schema_name))], uri, 2020, formats=False)
+
+
+def check_against(schema_name: str, value: Json, place: Place, problems: Problems, lead: str) -> None:
     try:
-        for violation in schema_engine.violations(validator, value, place.steps):
+        for violation in schema_engine.violations(_validator(schema_name), value, place.steps):
             problems.add(Place(place.source, violation.path), f"{lead}: {violation.message}.")
     except CheckError as error:
         problems.add(place, f"{error}.")

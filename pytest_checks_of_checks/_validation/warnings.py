@@ -47,10 +47,10 @@ def _unexercised(
         values = " or ".join(show(value, 30) for value in rule.triggers.values[:5])
         message = f"{path} is {values} in no known-good example, so `then` never sees good work. Add one where it is."
         yield Finding("never-triggered", message, rule.place / "if", check=check.id, path=path)
+    if not rule.children:
+        return
+    inner = [[each for document in documents for each in rule.inner_documents(document)] for documents in (good, bad)]
     for child in rule.children:
-        inner = [
-            [each for document in documents for each in rule.inner_documents(document)] for documents in (good, bad)
-        ]
         yield from _unexercised(check, child, (*scope, *rule.lift_path(())), *inner)
 
 
