@@ -16,7 +16,7 @@ from ._loading.workspace import Workspace
 from ._paths import format_path
 from ._rules.base import CheckError
 from ._run import Run
-from ._text import count, printable, printable_lines, show, some
+from ._text import count, printable, printable_lines, some, value_aside
 from ._validation.evaluation import Evaluation, Options
 from ._validation.gates import errors_outcome, listed
 from ._validation.self_test import SelfTestError
@@ -90,7 +90,7 @@ class Suite:
         failures, notes, failed = [], [], set()
         for check in suite.checks:
             for violation, value in apply_check(check, document):
-                line = str(violation) + ("" if value is MISSING else f" (value: {show(value)})")
+                line = str(violation) + value_aside(value)
                 if check.gating or violation.error:
                     failures.append(line if check.id in failed else f"{line}\n    why: {printable(check.why)}")
                     failed.add(check.id)

@@ -10,7 +10,7 @@ from ._documents.source import relative
 from ._loading.discovery import Entry
 from ._loading.workspace import Workspace
 from ._validation.assembly import assemble, bare_header
-from ._validation.evaluation import Evaluation, Options, Share
+from ._validation.evaluation import Evaluation, Options, Share, unshared
 from ._validation.interpreter import SecondInterpreter
 from ._validation.self_test import self_test
 from ._values import Json
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Run:
-    def __init__(self, workspace: Workspace, options: Options, share: Share = lambda key, compute: compute()) -> None:
+    def __init__(self, workspace: Workspace, options: Options, share: Share = unshared) -> None:
         self_test()
         self.workspace, self.options = workspace, options
         self._share = share

@@ -34,6 +34,16 @@ def show(value: Json, width: int = 80) -> str:
     return shorten(printable(json.dumps(value, ensure_ascii=False, default=repr)), width)
 
 
+def value_aside(value: Json) -> str:
+    """What follows a violation's message."""
+    return "" if value is MISSING else f" (value: {show(value)})"
+
+
+def document_text(document: Json) -> str:
+    """As a reader is shown it: text as it is, else JSON."""
+    return document if isinstance(document, str) else json.dumps(document, indent=2, ensure_ascii=False)
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

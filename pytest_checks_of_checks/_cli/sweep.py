@@ -27,9 +27,9 @@ from .._loading.example_files import Record, RowReading
 from .._loading.globs import match_files
 from .._loading.suites import field_names
 from .._paths import PathError, parse_path
-from .._text import count, show, some
+from .._text import count, show, some, value_aside
 from .._validation.evaluation import Evaluation
-from .._values import MISSING, Json
+from .._values import Json
 from .console import BAD_INPUT, FAILED, FINE, Console, complain, opened, progress_bar
 
 
@@ -132,9 +132,7 @@ class _Sweep:
                 fails = fails or check.gating or violation.error
                 if tally[check.id] <= self._shown:
                     bar.clear()
-                    detail = ("" if value is MISSING else f" (value: {show(value)})") + (
-                        "" if check.gating else " [advisory]"
-                    )
+                    detail = value_aside(value) + ("" if check.gating else " [advisory]")
                     self._console.say(f"{record.place.shown(Path.cwd())}: {violation}{detail}")
                 break
         self.failed += fails

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from .._api import Refusal, start_run
 from .._documents.source import absolute
-from .._loading.selection import Selection, SelectionError, matches_any, no_suite_message
+from .._loading.selection import Selection, SelectionError, foreign_message, matches_any, no_suite_message
 from .._loading.settings import Settings
 from .._loading.workspace import Workspace
 from .._options import SHARED_OPTIONS
@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
     for line in Terminal(console.width, arguments.verbose, selection.workspace.base, Path.cwd()).lines(report):
         console.line(line)
     for path in selection.foreign:
-        console.say(f"skipped {shown(path)}: it has none of our keys, so it is another tool's.")
+        console.say(foreign_message(shown(path)))
     for path in reports:
         console.say(f"report: {shown(path)}")
     if not selection.suites:

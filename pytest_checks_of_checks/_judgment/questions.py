@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
 from .._model import Check, Suite, beside, same_name
+from .._text import document_text
 from .._values import Json, digest
 from .panel import question_digest
 
@@ -31,9 +31,7 @@ class Question:
 
     @property
     def text(self) -> str:
-        return (
-            self.document if isinstance(self.document, str) else json.dumps(self.document, indent=2, ensure_ascii=False)
-        )
+        return document_text(self.document)
 
 
 @dataclass(frozen=True)

@@ -60,5 +60,9 @@ class Selection:
         return [entry for entry in self.entries.values() if entry.kind == "suite"]
 
 
+def foreign_message(file: str) -> str:
+    return f"skipped {file}: it has none of our keys, so it is another tool's."
+
+
 def no_suite_message(where: str) -> str:
     return f"No check suite was found in {where}. A suite's name ends in .checks.yaml, .checks.json or .checks.toml."

@@ -12,7 +12,7 @@ from typing import Any
 import pytest
 
 from .._documents.source import relative
-from .._loading.selection import no_suite_message
+from .._loading.selection import foreign_message, no_suite_message
 from .._reports.files import remove_old, write_report
 from .._reports.terminal import Line, Terminal
 from .._text import printable
@@ -119,9 +119,7 @@ class Gathering:
         terminal = Terminal(writer.fullwidth, config.getoption("verbose") > 0, self._collection.run.workspace.base, cwd)
         lines: list[Line] = list(terminal.lines(self._report)) if self._report else []
         for path in self._collection.selection.foreign:
-            lines += terminal.wrapped(
-                f"skipped {relative(path, cwd)}: it has none of our keys, so it is another tool's.", 0
-            )
+            lines += terminal.wrapped(foreign_message(relative(path, cwd)), 0)
         if self._items > _MANY_ITEMS:
             hint = "--checks-items=targeted or --checks-items=verdicts gives the same verdicts sooner."
             lines += terminal.wrapped(f"This run made {self._items:,} items. {hint}", 0, "yellow")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .._documents.writing import write_atomically
-from .._validation.evaluation import Share
+from .._validation.evaluation import Share, unshared
 
 FOLDER_KEY = "checks_of_checks_folder"
 
@@ -18,7 +18,7 @@ FOLDER_KEY = "checks_of_checks_folder"
 def share_through(folder: str | None) -> Share:
     """The folder is private to this user and this run. A worker that can't see it computes its own."""
     if not folder or not os.path.isdir(folder):
-        return lambda key, compute: compute()
+        return unshared
     from filelock import FileLock
 
     def share(key: str, compute: Callable[[], Any]) -> Any:

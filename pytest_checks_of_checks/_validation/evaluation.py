@@ -21,6 +21,10 @@ from .warnings import row_warnings, suite_warnings
 Share: TypeAlias = Callable[[str, Callable[[], Any]], Any]
 
 
+def unshared(key: str, compute: Callable[[], Any]) -> Any:
+    return compute()
+
+
 @dataclass(frozen=True)
 class Options:
     fail_on: str = "error"
@@ -49,7 +53,7 @@ class Evaluation:
         base: Path,
         options: Options,
         interpreter: SecondInterpreter,
-        share: Share = lambda key, compute: compute(),
+        share: Share = unshared,
     ) -> None:
         self.suite, self.base, self.options = suite, base, options
         self._interpreter, self._share = interpreter, share

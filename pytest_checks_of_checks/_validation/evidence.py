@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 
 from .._model import PASS, Check, Row, Suite
 from .._paths import format_path
-from .._text import printable, shorten, show
-from .._values import MISSING, Json, shared_start, size_of
+from .._text import document_text, printable, shorten, value_aside
+from .._values import Json, shared_start, size_of
 from .explain import describe_change
 from .rows import violations_of
 
@@ -16,8 +15,7 @@ _SHOWN_SIZE = 100_000
 
 
 def _lines(document: Json) -> list[str]:
-    text = document if isinstance(document, str) else json.dumps(document, indent=2, ensure_ascii=False)
-    return [printable(line.expandtabs(4)) for line in shorten(text, 3 * _SHOWN_SIZE).split("\n")]
+    return [printable(line.expandtabs(4)) for line in shorten(document_text(document), 3 * _SHOWN_SIZE).split("\n")]
 
 
 def case_evidence(suite: Suite, base: Path) -> Json:
@@ -53,7 +51,7 @@ def row_evidence(suite: Suite, check: Check, row: Row) -> Json:
             continue
         lines = [row.errors[index]] if index in row.errors else []
         for each in violations_of(suite, check, row, index)[:5]:
-            value = "" if each.value is MISSING else f" (value: {show(each.value)})"
+            value = value_aside(each.value)
             lines.append(f"{format_path(each.path)}: {each.message}{value}" if check.rule else each.message)
         if lines:
             said[str(index)] = texts.setdefault("\n".join(map(printable, lines)), len(texts))
