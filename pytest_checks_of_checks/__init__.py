@@ -10,8 +10,8 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ._api import AdvisoryWarning, InvalidSuite, Refusal, Suite, Validation, Violation, load_suite
-    from ._extension import Operator, Rule, hookimpl
+    from ._api.library import AdvisoryWarning, InvalidSuite, Refusal, Suite, Validation, Violation, load_suite
+    from ._rules.extension import Operator, Rule, hookimpl
 
 __all__ = [
     "AdvisoryWarning",
@@ -30,5 +30,5 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = "._extension" if name in ("Operator", "Rule", "hookimpl") else "._api"
+    module = "._rules.extension" if name in ("Operator", "Rule", "hookimpl") else "._api.library"
     return getattr(importlib.import_module(module, __name__), name)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pytest
 
-from ._options import SHARED_OPTIONS
+from ._run.options import SHARED_OPTIONS
 
 __all__: list[str] = []
 
@@ -31,6 +31,6 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "checks_of_checks: an item of a check suite or an example set.")
     values = [config.getoption(f"--checks-{name}") for name in ("of-checks", "items", *SHARED_OPTIONS)]
     if any(value is not None and value is not False for value in values) and not config.getoption("help", False):
-        from ._runner.session import activate
+        from ._pytest_plugin.session import activate
 
         activate(config)

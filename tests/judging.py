@@ -4,7 +4,7 @@ import json
 
 from support import example
 
-from pytest_checks_of_checks._values import digest
+from pytest_checks_of_checks._base.values import digest
 
 RUBRIC = "The reply is polite."
 DOCUMENTS = {

@@ -19,7 +19,7 @@ import pytest_checks_of_checks
 from pytest_checks_of_checks._cli.main import main
 from pytest_checks_of_checks._documents.source import Place, Source
 from pytest_checks_of_checks._rules.context import Context, Files
-from pytest_checks_of_checks._rules.importing import Importer
+from pytest_checks_of_checks._usercode.importing import Importer
 
 ROOT = Path(__file__).parent.parent
 SCHEMAS = Path(pytest_checks_of_checks.__file__).parent / "schemas"

@@ -48,7 +48,7 @@ def test_without_the_flag_nothing_is_collected_or_imported(repo):
         import sys
         def test_own():
             ours = {name for name in sys.modules if name.startswith("pytest_checks_of_checks.")}
-            assert ours == {"pytest_checks_of_checks.plugin", "pytest_checks_of_checks._options"}
+            assert ours == {f"pytest_checks_of_checks.{name}" for name in ("plugin", "_run", "_run.options")}
             assert not {"yaml", "regex", "jsonschema_rs", "ada_url", "jinja2", "tqdm", "filelock"} & set(sys.modules)
         """,
     )

@@ -10,8 +10,8 @@ from support import CORPUS, assert_valid, compiled, documents, keys, needs_corpu
 
 from pytest_checks_of_checks import load_suite
 from pytest_checks_of_checks._documents.reading import read_source
-from pytest_checks_of_checks._pressure.drafting import Drafter
-from pytest_checks_of_checks._rules.schema_keywords import DRAFT_URIS
+from pytest_checks_of_checks._schemas.drafting import Drafter
+from pytest_checks_of_checks._schemas.keywords import DRAFT_URIS
 
 
 @needs_corpus

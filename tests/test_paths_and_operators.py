@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import documents, keys
 
-from pytest_checks_of_checks._operators import NotApplicableError, mutate
-from pytest_checks_of_checks._paths import PathError, difference, format_path, parse_path, read, write
+from pytest_checks_of_checks._base.paths import PathError, difference, format_path, parse_path, read, write
+from pytest_checks_of_checks._base.values import MISSING, equal, walk
+from pytest_checks_of_checks._rules.operators import NotApplicableError, mutate
 from pytest_checks_of_checks._rules.registry import Registry
-from pytest_checks_of_checks._values import MISSING, equal, walk
 
 OPERATORS = Registry().operators
 

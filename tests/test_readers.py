@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import documents
 
+from pytest_checks_of_checks._base.values import as_json, walk
 from pytest_checks_of_checks._documents import yaml_format
 from pytest_checks_of_checks._documents.json_lines import json_lines
 from pytest_checks_of_checks._documents.reading import parse_source
 from pytest_checks_of_checks._documents.source import DocumentError
 from pytest_checks_of_checks._documents.tables import table_rows
-from pytest_checks_of_checks._values import as_json, walk
 
 
 def parse(extension, text):

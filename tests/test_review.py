@@ -8,8 +8,8 @@ import pytest
 import referencing
 from support import COMMAND, CORPUS, assert_valid, needs_corpus
 
-from pytest_checks_of_checks._review.content import escape_path
-from pytest_checks_of_checks._values import digest, digest_bytes
+from pytest_checks_of_checks._analyses.review.content import escape_path
+from pytest_checks_of_checks._base.values import digest, digest_bytes
 
 FILES = {
     "s.checks.json": """{"author": "Drafter",

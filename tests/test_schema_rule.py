@@ -1,7 +1,7 @@
 import pytest
 from support import CORPUS, check, kinds, needs_corpus, rule, suite_of
 
-from pytest_checks_of_checks._rules.schema_keywords import DRAFT_URIS
+from pytest_checks_of_checks._schemas.keywords import DRAFT_URIS
 
 
 def with_schema(schema, good, bad, **options):

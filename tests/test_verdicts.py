@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from support import assert_valid, check, example, kinds, mutation, rule, suite
 
 from pytest_checks_of_checks._documents.source import Place
-from pytest_checks_of_checks._model import ERROR, FAIL, PASS, Case, Check, Label, Row
-from pytest_checks_of_checks._validation.trust import decide
+from pytest_checks_of_checks._model.suite import ERROR, FAIL, PASS, Case, Check, Label, Row
+from pytest_checks_of_checks._results.trust import decide
 
 BLANK = mutation("blank", {"op": "set", "path": "title", "value": " "})
 cells = st.sampled_from([PASS, PASS, FAIL, FAIL, ERROR])

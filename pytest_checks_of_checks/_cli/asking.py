@@ -8,9 +8,9 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from .._base.values import Json
 from .._documents.journal import add_records, remove_record
 from .._judgment.questions import Judge, Question
-from .._values import Json
 from .console import Console
 
 _ANSWER_KEYS = {"p": True, "y": True, "f": False, "n": False}

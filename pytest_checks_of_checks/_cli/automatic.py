@@ -9,15 +9,15 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from .._api import Refusal
+from .._api.library import Refusal
+from .._base.values import deep_copy
 from .._documents.journal import add_records
 from .._judgment.model import ModelJudge, ServerError
 from .._judgment.questions import Judge, NoAnswerError, Question
-from .._model import Suite
+from .._model.suite import Suite
 from .._rules.base import CheckError
-from .._rules.importing import Importer
-from .._rules.user_code import as_boolean, plain_text, settle
-from .._values import deep_copy
+from .._usercode.calling import as_boolean, plain_text, settle
+from .._usercode.importing import Importer
 from .console import complain, progress_bar
 
 _SAVED_ONE_BY_ONE = 500

@@ -10,14 +10,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
-from .._api import Refusal, open_suite
+from .._api.library import Refusal, open_suite
+from .._base.text import printable, printable_lines
 from .._documents.source import absolute, relative
+from .._findings.problems import Problems
 from .._loading.settings import Settings, find_settings
-from .._problems import Problems
 from .._reports.terminal import Line
-from .._text import printable, printable_lines
-from .._validation.evaluation import Evaluation, Options
-from .._validation.gates import errors_outcome
+from .._results.evaluation import Evaluation, Options
+from .._results.gates import errors_outcome
 
 FINE, FAILED, BAD_INPUT = 0, 1, 2
 _ANSI = {"bold": 1, "red": 31, "green": 32, "yellow": 33}

@@ -15,19 +15,19 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import _limits
-from .._api import Refusal
+from .._api.library import Refusal
+from .._base import limits
+from .._base.paths import format_pointer, parse_pointer, read
+from .._base.text import count, did_you_mean, slug, unused_name
+from .._base.values import MISSING, Json, Steps
 from .._documents.source import DocumentError, Place, Source, absolute, relative
 from .._documents.writing import write_document
 from .._loading.discovery import kind_by_name, stem_of
 from .._loading.globs import match_files
 from .._loading.workspace import Workspace
-from .._paths import format_pointer, parse_pointer, read
 from .._rules.context import Context, Files
-from .._rules.importing import Importer
 from .._rules.schema import JsonSchema
-from .._text import count, did_you_mean, slug, unused_name
-from .._values import MISSING, Json, Steps
+from .._usercode.importing import Importer
 from .console import FINE, Console, output_file, refuse_errors, refuse_overwrite, shown
 
 
@@ -61,9 +61,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, console: Console) -> int:
-    from .._pressure.drafting import Drafter
+    from .._schemas.drafting import Drafter
 
-    _limits.make_room_for_depth()
+    limits.make_room_for_depth()
     output = output_file(arguments.output)
     name, _, fragment = (
         (arguments.schema, "", "") if os.path.exists(arguments.schema) else arguments.schema.partition("#")

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn, TextIO
 
-from .._api import Refusal
+from .._api.library import Refusal
 from .._loading.settings import SettingsError
 from . import draft, judge, review, suggest, sweep, validate
 from .console import BAD_INPUT, Console, complain

@@ -14,19 +14,19 @@ import argparse
 import json
 import os
 
-from .._api import Refusal
+from .._analyses.review.packet import PACKET_FORMAT, packet
+from .._analyses.review.records import check_verdict, dependence, make_record, skeleton
+from .._analyses.review.section import review_section
+from .._analyses.review.signatures import SignatureError
+from .._api.library import Refusal
+from .._base.paths import read
+from .._base.values import Json
 from .._documents.journal import add_records
 from .._documents.reading import read_source
 from .._documents.source import DocumentError, Place, absolute
-from .._model import Suite, beside
-from .._paths import read
-from .._problems import Problems
+from .._findings.problems import Problems
+from .._model.suite import Suite, beside
 from .._reports.phrases import review_status, tally
-from .._review.packet import PACKET_FORMAT, packet
-from .._review.records import check_verdict, dependence, make_record, skeleton
-from .._review.section import review_section
-from .._review.signatures import SignatureError
-from .._values import Json
 from .console import FINE, Console, opened, refuse_errors, shown
 
 

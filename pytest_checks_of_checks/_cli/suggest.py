@@ -11,14 +11,14 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from .._api import Refusal
+from .._api.library import Refusal
+from .._base.paths import read
+from .._base.text import count, some
 from .._documents.reading import read_source
 from .._documents.source import DocumentError
 from .._documents.writing import write_document
 from .._loading.discovery import kind_by_name
 from .._loading.workspace import Workspace
-from .._paths import read
-from .._text import count, some
 from .console import FINE, Console, opened, output_file, progress_bar, refuse_overwrite, shown
 
 
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, console: Console) -> int:
-    from .._pressure.suggestions import suggest
+    from .._analyses.pressure.suggestions import suggest
 
     output = output_file(arguments.output)
     refuse_overwrite(output, force=arguments.force)

@@ -20,16 +20,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, cast
 
-from .._api import Refusal, apply_check, require_trust
+from .._api.library import Refusal, apply_check, require_trust
+from .._base.paths import PathError, parse_path
+from .._base.text import count, show, some, value_aside
+from .._base.values import Json
 from .._documents.json_lines import JSON_LINES
 from .._documents.source import DocumentError, Place, absolute
 from .._loading.example_files import Record, RowReading
 from .._loading.globs import match_files
 from .._loading.suites import field_names
-from .._paths import PathError, parse_path
-from .._text import count, show, some, value_aside
-from .._validation.evaluation import Evaluation
-from .._values import Json
+from .._results.evaluation import Evaluation
 from .console import BAD_INPUT, FAILED, FINE, Console, complain, opened, progress_bar
 
 

@@ -12,21 +12,21 @@ import argparse
 import os
 from pathlib import Path
 
-from .._api import Refusal, start_run
+from .._api.library import Refusal, start_run
+from .._base.text import printable_lines
+from .._base.values import Json
 from .._documents.source import absolute
 from .._loading.selection import Selection, SelectionError, foreign_message, matches_any, no_suite_message
 from .._loading.settings import Settings
 from .._loading.workspace import Workspace
-from .._options import SHARED_OPTIONS
 from .._reports.files import ReportPathError, check_paths, remove_old, wants_evidence, write_report
 from .._reports.terminal import Terminal
-from .._run import Run
-from .._text import printable_lines
-from .._validation import gates
-from .._validation.assembly import assemble, bare_header, whole_report
-from .._validation.evaluation import Evaluation, Options
-from .._validation.explain import Explainer
-from .._values import Json
+from .._results import gates
+from .._results.assembly import assemble, bare_header, whole_report
+from .._results.evaluation import Evaluation, Options
+from .._results.explain import Explainer
+from .._run.options import SHARED_OPTIONS
+from .._run.run import Run
 from .console import BAD_INPUT, FAILED, FINE, Console, complain, progress_bar, settings_for, shown
 
 

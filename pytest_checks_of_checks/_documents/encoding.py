@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 from pathlib import Path
 
-from .. import _limits
+from .._base import limits
 from .source import DocumentError
 
 
@@ -13,8 +13,8 @@ def read_bytes(path: Path) -> bytes:
     try:
         if path.exists() and not path.is_file():
             raise DocumentError("this is not a regular file.")
-        if path.stat().st_size > _limits.FILE_BYTES:
-            raise DocumentError(f"the file {_limits.TOO_LARGE}. Split it.")
+        if path.stat().st_size > limits.FILE_BYTES:
+            raise DocumentError(f"the file {limits.TOO_LARGE}. Split it.")
         return path.read_bytes()
     except DocumentError:
         raise

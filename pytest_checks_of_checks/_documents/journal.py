@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from .._values import Json
+from .._base.values import Json
 from .encoding import decode, read_bytes, unix_lines
 from .json_format import parse_strict
 from .json_lines import json_lines

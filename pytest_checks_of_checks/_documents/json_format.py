@@ -10,9 +10,9 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from .. import _limits
-from .._text import show
-from .._values import Json, Steps, depth_of
+from .._base import limits
+from .._base.text import show
+from .._base.values import Json, Steps, depth_of
 from .source import DocumentError, Locator, duplicate_keys
 
 # An unclosed string or comment matches to its end, so that no text is scanned twice.
@@ -52,15 +52,15 @@ def parse_strict(text: str) -> Json:
         message = f"this is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}."
         raise _SyntaxError(message, error.lineno) from None
     except RecursionError:
-        raise TooDeepError(f"the JSON {_limits.TOO_DEEP}.") from None
+        raise TooDeepError(f"the JSON {limits.TOO_DEEP}.") from None
     except _DuplicateKeyError:
         raise _duplicates(text) from None
     except DocumentError:
         raise
     except ValueError:
         raise DocumentError("a number has too many digits. Put it in quotes.") from None
-    if text.count("[") + text.count("{") > _limits.DEPTH and depth_of(value) > _limits.DEPTH:
-        raise TooDeepError(f"the JSON {_limits.TOO_DEEP}.")
+    if text.count("[") + text.count("{") > limits.DEPTH and depth_of(value) > limits.DEPTH:
+        raise TooDeepError(f"the JSON {limits.TOO_DEEP}.")
     return value
 
 
@@ -108,7 +108,7 @@ def _duplicates(text: str) -> DocumentError:
     error = duplicate_keys(found)
     with contextlib.suppress(ValueError, RecursionError):
         value = json.loads(text, parse_float=finite, parse_constant=finite)
-        error.recovered = (value, _Positions(text).line) if depth_of(value) <= _limits.DEPTH else None
+        error.recovered = (value, _Positions(text).line) if depth_of(value) <= limits.DEPTH else None
     return error
 
 

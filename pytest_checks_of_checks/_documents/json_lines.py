@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-from .. import _limits
-from .._values import Json
+from .._base import limits
+from .._base.values import Json
 from .encoding import sniff_encoding
 from .json_format import parse_strict
 from .source import DocumentError
@@ -22,11 +22,11 @@ def json_lines(stream: io.BufferedReader) -> Iterator[tuple[int, Json]]:
     encoding = sniff_encoding(stream.peek(4)[:4])
     text = io.TextIOWrapper(stream, encoding, "surrogateescape" if encoding == "utf-8-sig" else "replace")
     try:
-        for number, line in enumerate(iter(lambda: text.readline(_limits.FILE_BYTES), ""), 1):
+        for number, line in enumerate(iter(lambda: text.readline(limits.FILE_BYTES), ""), 1):
             try:
-                if len(line) == _limits.FILE_BYTES and not line.endswith("\n"):
+                if len(line) == limits.FILE_BYTES and not line.endswith("\n"):
                     _skip_line(text)
-                    raise DocumentError(f"the line {_limits.TOO_LARGE}.")
+                    raise DocumentError(f"the line {limits.TOO_LARGE}.")
                 if not line.isascii() and _UNDECODABLE.search(line):
                     raise DocumentError("the bytes here are not UTF-8 text. Save the file as UTF-8.")
                 line = line.lstrip("\ufeff").rstrip()  # joined files keep their byte-order marks

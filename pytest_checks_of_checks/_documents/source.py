@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
-from .._values import Json, Steps
+from .._base.values import Json, Steps
 
 Locator: TypeAlias = Callable[[Steps], int | None]
 

@@ -11,9 +11,9 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from .. import _limits
-from .._text import loosely, show
-from .._values import Json
+from .._base import limits
+from .._base.text import loosely, show
+from .._base.values import Json
 from .encoding import decode, unix_lines
 from .source import DocumentError
 
@@ -40,7 +40,7 @@ def table_rows(
     or from one of `spellings`, only in case and spaces takes that spelling.
     """
     text = unix_lines(decode(data, legacy=True))
-    csv.field_size_limit(max(csv.field_size_limit(), _limits.FILE_BYTES))
+    csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
     separators = ",;\t|"
     if hint := re.match(r'"?sep=([^"\n])"?[,;]*\n', text, re.IGNORECASE):
         separators, text = hint[1], text[hint.end() - 1 :]

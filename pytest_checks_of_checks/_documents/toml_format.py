@@ -8,8 +8,8 @@ from functools import cache
 
 import tomli
 
-from .. import _limits
-from .._values import Json, Steps, depth_of
+from .._base import limits
+from .._base.values import Json, Steps, depth_of
 from .json_format import finite
 from .source import DocumentError, Locator
 
@@ -30,13 +30,13 @@ def parse(text: str) -> tuple[Json, Locator]:
             message += " A key appears twice; remove or rename one."
         raise DocumentError(message, error.lineno) from None
     except RecursionError:
-        raise DocumentError(f"the TOML {_limits.TOO_DEEP}.") from None
+        raise DocumentError(f"the TOML {limits.TOO_DEEP}.") from None
     except DocumentError:
         raise
     except ValueError:
         raise DocumentError("a number has too many digits. Put it in quotes.") from None
-    if depth_of(value) > _limits.DEPTH:
-        raise DocumentError(f"the TOML {_limits.TOO_DEEP}.")
+    if depth_of(value) > limits.DEPTH:
+        raise DocumentError(f"the TOML {limits.TOO_DEEP}.")
     lines = cache(lambda: _Lines(text).lines)
 
     def locate(steps: Steps) -> int:

@@ -10,7 +10,7 @@ import re
 import shutil
 from pathlib import Path
 
-from .._values import Json
+from .._base.values import Json
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

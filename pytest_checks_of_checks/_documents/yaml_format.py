@@ -12,9 +12,9 @@ from typing import Any
 
 import yaml
 
-from .. import _limits
-from .._text import show
-from .._values import MISSING, Json, Steps
+from .._base import limits
+from .._base.text import show
+from .._base.values import MISSING, Json, Steps
 from .json_format import finite
 from .source import DocumentError, Locator, duplicate_keys
 
@@ -95,8 +95,8 @@ class _Builder:
             self.lines[id(value)] = (value, {})  # holding the value keeps its id from being reused
             self._open.append(_Node(value, line, depth=1, anchor=event.anchor))
             self._grow(2)
-            if len(self._open) > _limits.DEPTH:
-                raise DocumentError(f"the YAML {_limits.TOO_DEEP}.")
+            if len(self._open) > limits.DEPTH:
+                raise DocumentError(f"the YAML {limits.TOO_DEEP}.")
         elif isinstance(event, yaml.CollectionEndEvent):
             node = self._open.pop()
             for merged in node.merged:
@@ -110,8 +110,8 @@ class _Builder:
 
     def _grow(self, size: int) -> None:
         self._size += size
-        if self._size > _limits.FILE_BYTES:
-            raise DocumentError(f"with its aliases written out, the YAML {_limits.TOO_LARGE}.")
+        if self._size > limits.FILE_BYTES:
+            raise DocumentError(f"with its aliases written out, the YAML {limits.TOO_LARGE}.")
 
     def _add(self, node: _Node, anchor: str | None, line: int) -> None:
         if anchor and node.value is not _MERGE:
@@ -123,8 +123,8 @@ class _Builder:
         parent.size += node.size
         levels = node.depth - (parent.key is _MERGE)  # a merge adds keys, not a level
         parent.depth = max(parent.depth, levels + 1)
-        if len(self._open) + levels > _limits.DEPTH:
-            raise DocumentError(f"with its aliases written out, the YAML {_limits.TOO_DEEP}.")
+        if len(self._open) + levels > limits.DEPTH:
+            raise DocumentError(f"with its aliases written out, the YAML {limits.TOO_DEEP}.")
         if isinstance(parent.value, list):
             self.lines[id(parent.value)][1][str(len(parent.value))] = line
             parent.value.append(node.value)
@@ -163,7 +163,7 @@ def parse(text: str) -> tuple[Json, Locator]:
         mark = error.problem_mark
         cause = ", ".join(filter(None, [error.context, error.problem]))
         if "nesting depth" in cause:  # newer parsers stop by themselves
-            raise DocumentError(f"the YAML {_limits.TOO_DEEP}.", line) from None
+            raise DocumentError(f"the YAML {limits.TOO_DEEP}.", line) from None
         if "cannot start any token" in cause:
             cause += ". Indent with spaces, not tabs, and quote text that starts with @, ` or %"
         if "escape" in cause:

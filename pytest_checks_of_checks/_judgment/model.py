@@ -6,9 +6,9 @@ import json
 import re
 from typing import Any
 
+from .._base.text import shorten, show
 from .._documents.json_format import parse_strict
 from .._documents.source import DocumentError
-from .._text import shorten, show
 from .questions import NoAnswerError, Question
 
 _INSTRUCTIONS = (

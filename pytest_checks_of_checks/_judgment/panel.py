@@ -5,10 +5,10 @@ from __future__ import annotations
 import posixpath
 from dataclasses import dataclass, field
 
-from .._model import DISPUTED, FAIL, NOT_ASKED, PASS, Answer, Check, Row, Suite, same_name
+from .._base.text import count, some
+from .._base.values import Json, digest
+from .._model.suite import DISPUTED, FAIL, NOT_ASKED, PASS, Answer, Check, Row, Suite, same_name
 from .._rules.base import Violation
-from .._text import count, some
-from .._values import Json, digest
 from .statistics import cohen_kappa, krippendorff_alpha, wilson_interval
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from .._model import Check, Suite, beside, same_name
-from .._text import document_text
-from .._values import Json, digest
+from .._base.text import document_text
+from .._base.values import Json, digest
+from .._model.suite import Check, Suite, beside, same_name
 from .panel import question_digest
 
 

@@ -10,12 +10,12 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from .._base.text import show
+from .._base.values import Json, equal
 from .._documents.encoding import read_bytes, unix_lines
 from .._documents.source import DocumentError, Place
 from .._documents.tables import table_rows
-from .._problems import Problems
-from .._text import show
-from .._values import Json, equal
+from .._findings.problems import Problems
 from .questions import Question
 
 COLUMNS = ("check", "key", "rubric_item", "document", "answer", "reason")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from .._base.text import show
+from .._base.values import Json
 from .._documents.source import Place
-from .._findings import WAIVABLE_KINDS
-from .._problems import Keys, Problems
-from .._text import show
-from .._values import Json
+from .._findings.finding import WAIVABLE_KINDS
+from .._findings.problems import Keys, Problems
 
 VERDICTS = ("trusted", "revise", "reject")
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Collection
 from pathlib import Path
 
+from .._base.text import did_you_mean, show
+from .._base.values import digest_bytes
 from .._documents.encoding import read_bytes
 from .._documents.journal import read_records
 from .._documents.source import DocumentError, Place
-from .._findings import Finding
-from .._model import Answer
-from .._problems import Keys
+from .._findings.finding import Finding
+from .._findings.problems import Keys
+from .._model.suite import Answer
 from .._rules.context import Context, Input
-from .._text import did_you_mean, show
-from .._values import digest_bytes
 
 _REQUIRED: Keys = dict.fromkeys(["check", "case", "judge", "kind", "answer", "digest"], str)
 

@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from .. import _limits
+from .._base import limits
+from .._base.text import show, some
+from .._base.values import identity, size_of
 from .._documents.source import Place, relative
-from .._findings import Finding
-from .._model import Case
-from .._problems import Problems
-from .._text import show, some
-from .._values import identity, size_of
+from .._findings.finding import Finding
+from .._findings.problems import Problems
+from .._model.suite import Case
 from .examples import SetReader
 from .mutations import Mutation, read_mutations
 
@@ -105,26 +105,26 @@ class CaseMerger:
     def _within_limits(self, examples: list[Case], plans: list[tuple[Path, Mutation, str, list[Case]]]) -> bool:
         """Decided before any mutant is kept, so that a refusal costs little memory."""
         sizes = {case.id: size_of(case.document) for case in examples}
-        most_cases = _limits.CELLS // self._check_count
+        most_cases = limits.CELLS // self._check_count
 
         def excess(*, exactly: bool) -> str | None:
             total, size = len(examples), sum(sizes.values())
             for _, mutation, name, bases in plans:
-                if total > most_cases or size > _limits.SUITE_BYTES:
+                if total > most_cases or size > limits.SUITE_BYTES:
                     break
                 size += sum(mutation.growth(base.document) for base in bases) if mutation.can_multiply else 0
                 if (
-                    exactly and size <= _limits.SUITE_BYTES and mutation.applies_to is None
+                    exactly and size <= limits.SUITE_BYTES and mutation.applies_to is None
                 ):  # "*" counts only where it changes something
                     bases = [case.base for case in mutation.mutants(name, bases, Problems()) if case.base]
                 total += len(bases)
                 size += sum(sizes[base.id] for base in bases) + len(bases) * size_of(mutation.label.operator)
             if total > most_cases:
-                return f"its checks times its cases come to more than the limit of 5 million ({_limits.CELLS:,})"
-            return "its cases come to more JSON than the limit of 1 GB" if size > _limits.SUITE_BYTES else None
+                return f"its checks times its cases come to more than the limit of 5 million ({limits.CELLS:,})"
+            return "its cases come to more JSON than the limit of 1 GB" if size > limits.SUITE_BYTES else None
 
         # Where even trying "*" on every example is past the limit, the refusal must not wait for the tries.
-        can_count = sum(len(bases) for *_, bases in plans) <= _limits.CELLS
+        can_count = sum(len(bases) for *_, bases in plans) <= limits.CELLS
         if reason := excess(exactly=False) and excess(exactly=can_count):
             self._problems.add(self._suite, f"the suite is too large: {reason}. Split it, or narrow `applies_to`.")
         return not reason

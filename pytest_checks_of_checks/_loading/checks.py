@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
+from .._base.text import show, slug
+from .._base.values import Json
 from .._documents.source import Place
-from .._model import Check
-from .._problems import Keys, Problems
+from .._findings.problems import Keys, Problems
+from .._model.suite import Check
 from .._rules.context import Context
-from .._text import show, slug
-from .._values import Json
 
 _ID = re.compile(r"[A-Za-z0-9_.-]+")
 _OPTIONAL: Keys = {

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from .._base.paths import read
+from .._base.text import nearest
+from .._base.values import Json, is_empty
 from .._documents.encoding import decode, read_bytes
 from .._documents.reading import FORMATS
 from .._documents.source import DocumentError, Place, Source
-from .._paths import read
 from .._rules.context import Files
-from .._text import nearest
-from .._values import Json, is_empty
 from .settings import read_settings
 
 FileKind = Literal["suite", "set"]

@@ -9,20 +9,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from .._base.paths import format_path, read
+from .._base.text import count, did_you_mean, loosely, show, some
+from .._base.values import MISSING, Json, Steps, digest_bytes, is_number, kind_of
 from .._documents.encoding import decode, read_bytes, unix_lines
 from .._documents.json_format import parse_strict
 from .._documents.json_lines import JSON_LINES, json_lines
 from .._documents.reading import FORMATS, read_source
 from .._documents.source import DocumentError, Place, Source, absolute
 from .._documents.tables import TABLES, table_rows
-from .._findings import Finding
-from .._paths import format_path, read
-from .._problems import Keys
+from .._findings.finding import Finding
+from .._findings.problems import Keys
 from .._rules.combinators import read_condition
 from .._rules.context import Context, Input
 from .._rules.values import ValueSet
-from .._text import count, did_you_mean, loosely, show, some
-from .._values import MISSING, Json, Steps, digest_bytes, is_number, kind_of
 from .globs import match_files
 
 FILE_KEYS: Keys = {"file": str, "rows": str, "where": dict, "example_from": str, "id_from": str, "parse": str}

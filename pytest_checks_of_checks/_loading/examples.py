@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
+from .._base.text import show, some
+from .._base.values import Json
 from .._documents.source import Place
-from .._findings import Finding
-from .._model import Case, CaseKind, ExampleSet, Label
-from .._problems import Keys
+from .._findings.finding import Finding
+from .._findings.problems import Keys
+from .._model.suite import Case, CaseKind, ExampleSet, Label
 from .._rules.context import Context
-from .._text import show, some
-from .._values import Json
 from .example_files import FILE_KEYS, FileExamples
 
 BAD_KEYS: Keys = {"why": str, "targets": list, "at": str, "xfail": str}

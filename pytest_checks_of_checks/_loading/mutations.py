@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from .. import _limits
+from .._base import limits
+from .._base.paths import read
+from .._base.text import show, some
+from .._base.values import MISSING, Json, Steps, as_json, deep_copy, depth_of
 from .._documents.source import Place
-from .._extension import Operator
-from .._model import Case, Label
-from .._operators import PACK_OPERATORS, BuiltinOperator, NotApplicableError, ReplaceText, mutate
-from .._paths import read
-from .._problems import Keys, Problems
+from .._findings.problems import Keys, Problems
+from .._model.suite import Case, Label
 from .._rules.base import CheckError
 from .._rules.context import Context
-from .._rules.importing import Imported
+from .._rules.extension import Operator
+from .._rules.operators import PACK_OPERATORS, BuiltinOperator, NotApplicableError, ReplaceText, mutate
 from .._rules.python import own_copy
-from .._text import show, some
-from .._values import MISSING, Json, Steps, as_json, deep_copy, depth_of
+from .._usercode.importing import Imported
 from .examples import BAD_KEYS, SetReader
 
 
@@ -126,8 +126,8 @@ def _compile(spec: Json, place: Place, context: Context) -> tuple[Operator, Step
     if kind is None or options is None:
         return None
     path = problems.path(options["path"], place / "path")
-    if len(path) + depth_of(options.get("value")) > _limits.DEPTH:
-        problems.add(place, f"the mutant {_limits.TOO_DEEP}.")
+    if len(path) + depth_of(options.get("value")) > limits.DEPTH:
+        problems.add(place, f"the mutant {limits.TOO_DEEP}.")
     try:
         operator = kind.value(options) if builtin else _PluginOperator(options, kind)
     except (ValueError, CheckError) as error:

@@ -7,11 +7,11 @@ import json
 from pathlib import Path
 from typing import Any
 
+from .._base.values import Json, equal
 from .._documents.source import Place
-from .._problems import Problems
-from .._rules import schema_engine
+from .._findings.problems import Problems
 from .._rules.base import CheckError
-from .._values import Json, equal
+from .._schemas import engine as schema_engine
 from .discovery import Entry
 
 SCHEMAS = Path(__file__).parent.parent / "schemas"

@@ -9,10 +9,10 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from .._base.paths import read
+from .._base.values import Json
 from .._documents.encoding import decode, read_bytes
 from .._documents.source import DocumentError, absolute
-from .._paths import read
-from .._values import Json
 
 # In pytest's own order, each with the places that may hold its options.
 _FILES: dict[str, list[tuple[str, ...]]] = {

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from .._base.text import show, some
+from .._base.values import Json
 from .._documents.source import Place
-from .._findings import Finding
-from .._model import Case, Check, ExampleSet, Suite, beside
-from .._problems import Keys, Problems
+from .._findings.finding import Finding
+from .._findings.problems import Keys, Problems
+from .._model.suite import Case, Check, ExampleSet, Suite, beside
 from .._rules.context import Context
-from .._text import show, some
-from .._values import Json
 from .annotations import check_expected, read_waivers
 from .answers import read_answers
 from .cases import CaseMerger

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from .._base.text import did_you_mean, show
+from .._base.values import shared_start
 from .._documents.source import Place
-from .._findings import Finding
-from .._problems import Problems
+from .._findings.finding import Finding
+from .._findings.problems import Problems
 from .._rules.context import Context, Files
-from .._rules.importing import Importer
-from .._text import did_you_mean, show
-from .._values import shared_start
+from .._usercode.importing import Importer
 from .discovery import Entry, find_files, project_of, recognise
 from .suites import Loaded, load_suite
 

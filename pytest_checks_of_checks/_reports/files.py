@@ -7,9 +7,9 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from .._base.values import Json
 from .._documents.writing import json_text, write_atomically
 from .._loading.discovery import kind_by_name
-from .._values import Json
 
 
 class ReportPathError(ValueError):

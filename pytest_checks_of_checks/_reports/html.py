@@ -9,9 +9,9 @@ from pathlib import Path
 
 import jinja2
 
+from .._base.text import printable
+from .._base.values import Json
 from .._documents.source import with_line
-from .._text import printable
-from .._values import Json
 from . import phrases
 
 _ASSETS = Path(__file__).parent / "assets"

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from .._base.text import count, printable, shorten
+from .._base.values import Json
 from .._documents.source import with_line
-from .._text import count, printable, shorten
-from .._values import Json
 from . import phrases
 
 _LIMIT = 60_000  # GitHub refuses a comment of more than 65,536 characters

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from .._text import count, show
-from .._values import Json
+from .._base.text import count, show
+from .._base.values import Json
 
 VERDICT_MARKS = {"trusted": "✓", "revise": "△", "reject": "✗"}
 NO_HYPOTHESIS = "The crash search didn't run: it needs the extra `hypothesis` (pip install hypothesis)."

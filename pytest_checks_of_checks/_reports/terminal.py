@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from .._base.text import printable, some
+from .._base.values import Json
 from .._documents.source import relative, with_line
 from .._loading.discovery import stem_of
-from .._text import printable, some
-from .._values import Json
 from . import phrases
 
 #: Text with its style: "bold", "green", "yellow", "red" or "".

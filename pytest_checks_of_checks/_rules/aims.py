@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
-from .._values import Json, Steps
+from .._base.values import Json, Steps
 
 if TYPE_CHECKING:
+    from .._schemas.bundle import Bundle
+    from .._schemas.clauses import Clause
     from .base import CompiledRule
-    from .schema_bundle import Bundle
-    from .schema_clauses import Clause
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from .._base.values import MISSING, Json, Steps
 from .._documents.source import Place
-from .._extension import Rule
-from .._values import MISSING, Json, Steps
 from .aims import Aim
+from .extension import Rule
 
 if TYPE_CHECKING:
     from .context import Context

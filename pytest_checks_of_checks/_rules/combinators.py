@@ -9,12 +9,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
+from .._base.paths import format_path, read
+from .._base.text import show
+from .._base.values import MISSING, Json, Steps, kind_of
 from .._documents.json_format import TooDeepError, parse_strict
 from .._documents.source import DocumentError, Place
-from .._paths import format_path, read
-from .._problems import Keys, Problems
-from .._text import show
-from .._values import MISSING, Json, Steps, kind_of
+from .._findings.problems import Keys, Problems
 from .aims import Aim, Given, InItem, InText, Turning, Values
 from .base import CheckError, CompiledRule, Constant, Twin, Violation
 from .values import ValueSet

@@ -10,13 +10,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
+from .._base.paths import read
+from .._base.text import shorten
+from .._base.values import MISSING, Json
 from .._documents.source import Place
 from .._documents.writing import json_text
-from .._paths import read
-from .._problems import Keys
-from .._processes import end_group
-from .._text import shorten
-from .._values import MISSING, Json
+from .._findings.problems import Keys
+from .._usercode.processes import end_group
 from .base import CheckError, CompiledRule, Violation
 from .patterns import compile_pattern
 

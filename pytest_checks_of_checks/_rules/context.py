@@ -8,15 +8,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import _limits
+from .._base import limits
+from .._base.text import show
+from .._base.values import MISSING, Json, digest_bytes, kind_of
 from .._documents.encoding import read_bytes
 from .._documents.reading import parse_source
 from .._documents.source import Place, Source, absolute
-from .._problems import Keys, Problems
-from .._text import show
-from .._values import MISSING, Json, digest_bytes, kind_of
+from .._findings.problems import Keys, Problems
+from .._usercode.importing import Imported, Importer
 from .base import CheckError, CompiledRule, Constant
-from .importing import Imported, Importer
 from .python import PluginRule
 from .registry import PACK_RULES, Registry
 
@@ -71,8 +71,8 @@ class Context:
 
     def compile(self, spec: Json, place: Place) -> CompiledRule:
         """The rule; after a problem, a stand-in that lets loading go on to find the others."""
-        if len(place.steps) > _limits.SHALLOW:
-            _limits.make_room_for_depth()
+        if len(place.steps) > limits.SHALLOW:
+            limits.make_room_for_depth()
         rules = self.registry.rules
         kind = self.extension(spec, place, "rule", rules, PACK_RULES)
         if kind is not None:

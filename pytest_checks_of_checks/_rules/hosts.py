@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
-from .._problems import Keys
-from .._text import show
-from .._values import Json
+from .._base.text import show
+from .._base.values import Json
+from .._findings.problems import Keys
 from .aims import Aim, Matching
 from .base import CompiledRule, Violation
 from .patterns import strings_under

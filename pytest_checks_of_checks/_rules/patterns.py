@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, ClassVar
 
+from .._base.paths import read
+from .._base.text import printable, shorten, show
+from .._base.values import MISSING, Json, Steps, walk
 from .._documents.source import Place
-from .._paths import read
-from .._problems import Keys
-from .._text import printable, shorten, show
-from .._values import MISSING, Json, Steps, walk
+from .._findings.problems import Keys
+from .._patterns.clauses import pattern_clauses
+from .._patterns.engine import Pattern, PatternError
 from .aims import Aim, Matching, Values
 from .base import CompiledRule, Twin, Violation
-from .pattern_clauses import pattern_clauses
-from .pattern_engine import Pattern, PatternError
 
 if TYPE_CHECKING:
     from .context import Context

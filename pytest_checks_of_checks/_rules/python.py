@@ -6,14 +6,14 @@ import inspect
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from .._base.paths import read
+from .._base.values import MISSING, Json, Steps, deep_copy
 from .._documents.source import Place
-from .._extension import Rule
-from .._paths import read
-from .._problems import Keys
-from .._values import MISSING, Json, Steps, deep_copy
+from .._findings.problems import Keys
+from .._usercode.calling import as_boolean, as_violation, plain_text, reported_violations, settle
+from .._usercode.importing import Imported
 from .base import CheckError, CompiledRule, Twin, Violation
-from .importing import Imported
-from .user_code import as_boolean, as_violation, plain_text, reported_violations, settle
+from .extension import Rule
 
 if TYPE_CHECKING:
     from .context import Context

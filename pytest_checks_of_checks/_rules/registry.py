@@ -10,19 +10,19 @@ from typing import Any
 
 import pluggy
 
-from .. import _operators
-from .._extension import PROJECT, Hooks, Operator, Rule, hookimpl
-from .._problems import KIND_NAMES
-from .._text import did_you_mean
+from .._base.text import did_you_mean
+from .._findings.problems import KIND_NAMES
+from .._usercode.calling import guarded
+from .._usercode.importing import Imported
+from . import operators
 from .base import CheckError
 from .combinators import All, AnyOf, Each, JsonText, Not, When
 from .command import Command
+from .extension import PROJECT, Hooks, Operator, Rule, hookimpl
 from .hosts import HostsLocalOnly
-from .importing import Imported
 from .patterns import PatternAbsent, PatternPresent
 from .python import Python
 from .schema import JsonSchema
-from .user_code import guarded
 from .values import EachHas, Enum, MinItems, Present
 
 _PACK: list[type[Rule]] = [Present, Enum, MinItems, EachHas, PatternAbsent, PatternPresent, When, HostsLocalOnly]
@@ -42,7 +42,7 @@ class Registry:
         self.operators: dict[str, Imported] = {}
         self._manager = pluggy.PluginManager(PROJECT)
         self._manager.add_hookspecs(Hooks)
-        for plugin in (_BuiltinRules(), _operators):
+        for plugin in (_BuiltinRules(), operators):
             self.register(Imported(plugin, contextlib.nullcontext(), ()))
 
     def register(self, plugin: Imported) -> None:

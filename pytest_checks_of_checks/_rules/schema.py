@@ -10,21 +10,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 from urllib.parse import unquote
 
-from .. import _limits
+from .._base import limits
+from .._base.paths import format_path, parse_pointer, read, write
+from .._base.text import did_you_mean, show
+from .._base.values import MISSING, Json, Steps
 from .._documents.reading import FORMATS
 from .._documents.source import DocumentError, Place, Source, absolute
-from .._findings import Finding
-from .._paths import format_path, parse_pointer, read, write
-from .._problems import Keys
-from .._text import did_you_mean, show
-from .._values import MISSING, Json, Steps
-from . import schema_engine
+from .._findings.finding import Finding
+from .._findings.problems import Keys
+from .._schemas import engine as schema_engine
+from .._schemas.bundle import Bundle, Location
+from .._schemas.clauses import Clause, clauses
+from .._schemas.engine import SchemaError
+from .._schemas.keywords import is_in_place
 from .aims import Against, Aim
 from .base import CompiledRule, Twin, Violation
-from .schema_bundle import Bundle, Location
-from .schema_clauses import Clause, clauses
-from .schema_engine import SchemaError
-from .schema_keywords import is_in_place
 
 if TYPE_CHECKING:
     from .context import Context
@@ -52,9 +52,9 @@ class JsonSchema(CompiledRule):
 
     def _inspect(self, context: Context) -> None:
         bundle = self.bundle
-        if _most_applications(bundle) > _limits.SCHEMA_APPLICATIONS:
+        if _most_applications(bundle) > limits.SCHEMA_APPLICATIONS:
             message = (
-                f"its references apply more than the limit of {_limits.SCHEMA_APPLICATIONS:,} schemas to one value."
+                f"its references apply more than the limit of {limits.SCHEMA_APPLICATIONS:,} schemas to one value."
             )
             context.problems.add(self.place / "schema", message)
         for location in dict.fromkeys([bundle.root, *bundle.targets.values()]):

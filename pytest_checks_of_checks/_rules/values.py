@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, ClassVar
 
+from .._base.paths import read
+from .._base.text import count, show, some
+from .._base.values import MISSING, Json, identity, is_empty, kind_of
 from .._documents.source import Place
-from .._paths import read
-from .._problems import Keys
-from .._text import count, show, some
-from .._values import MISSING, Json, identity, is_empty, kind_of
+from .._findings.problems import Keys
 from .aims import Aim, InItem, Length, Values
 from .base import CompiledRule, Twin, Violation
 

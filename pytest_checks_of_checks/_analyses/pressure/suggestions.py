@@ -1,0 +1,74 @@
+"""The witnesses as an example set, for a person to read and keep."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from ..._base.text import slug, unused_name
+from ..._base.values import Json, canonical
+from ..._documents.source import relative
+from ..._model.suite import Check
+from ..._results.evaluation import Evaluation
+from ..._results.waivers import apply_waivers
+from ..._rules.base import Constant
+from ..._search.witnesses import Witness, WitnessSearch
+from .pinning import Pinning, Progress, pin_twins, pressed_checks
+from .probing import bounded
+from .section import unpinned_finding
+
+
+@dataclass
+class Suggestions:
+    mutations: list[Json] = field(default_factory=list)
+    twins: int = 0
+    pinned_before: int = 0
+    #: Twins that no case pins and no witness was found for, and checks that no mutation was found for.
+    without_witness: list[Pinning] = field(default_factory=list)
+    without_target: list[Check] = field(default_factory=list)
+
+
+def suggest(evaluation: Evaluation, progress: Progress = iter) -> Suggestions:
+    suite, found = evaluation.suite, Suggestions()
+    taken = {case.label.name for case in suite.cases if case.kind == "mutant"}
+    by_change: dict[bytes, Json] = {}
+
+    def add(check: Check, witness: Witness, name: str, why: str) -> None:
+        mutation = by_change.get(key := canonical(witness.as_json()))
+        if mutation is None:
+            identifier = unused_name(f"{check.id[:24]}-{slug(name)[-30:]}".strip("-").replace("--", "-"), taken)
+            by_change[key] = {"id": identifier, "why": why, **witness.as_json(), "targets": [check.id]}
+            found.mutations.append(by_change[key])
+        else:
+            mutation["why"] += f" {why}"
+            mutation["targets"] = list(dict.fromkeys([*mutation["targets"], check.id]))
+
+    for pinning in pin_twins(evaluation, progress, thorough=True):
+        if not pinning.pinned and _is_waived(pinning, evaluation):
+            continue
+        found.twins += 1
+        found.pinned_before += pinning.pinned
+        if pinning.witness is not None:
+            # No line number: the sentence would go stale with the next edit above the clause.
+            file = relative(pinning.twin.place.source.path, suite.path.parent)
+            add(pinning.check, pinning.witness, pinning.twin.name, f"Pins {pinning.twin.clause} in {file}.")
+        elif not pinning.pinned:
+            found.without_witness.append(pinning)
+    targeted = {target for mutation in found.mutations for target in mutation["targets"]}
+    for check in pressed_checks(evaluation):
+        if check.rule and check.id not in targeted and not suite.targets_of(check):
+            search = WitnessSearch(suite, check, bounded(evaluation, check, check.rule))
+            if witness := search.find(Constant(passes=True), None):
+                add(
+                    check,
+                    witness,
+                    f"{witness.operator['op']} {witness.operator['path']}",
+                    f"Pins {check.id} as a whole.",
+                )
+            else:
+                found.without_target.append(check)
+    return found
+
+
+def _is_waived(pinning: Pinning, evaluation: Evaluation) -> bool:
+    finding = unpinned_finding(pinning).as_json(evaluation.base)
+    return bool(apply_waivers([finding], evaluation.header["waivers"], complete=False, sections=())[1])

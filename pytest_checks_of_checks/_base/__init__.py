@@ -1,0 +1,1 @@
+"""JSON values, paths, limits and safe wording."""

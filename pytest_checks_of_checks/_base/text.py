@@ -1,0 +1,86 @@
+"""Wording helpers, and the escaping that keeps users' text inert."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import re
+from collections.abc import Iterable, Sequence
+
+from .values import MISSING, Json
+
+# Controls, direction overrides, lone surrogates and the characters that XML forbids.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """One line that no terminal or XML parser acts on."""
+    return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(printable(line.expandtabs(4)) for line in re.split(r"\r?\n", text))
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def show(value: Json, width: int = 80) -> str:
+    if value is MISSING:
+        return "(missing)"
+    if isinstance(value, str):
+        value = value[: width + 1]
+    return shorten(printable(json.dumps(value, ensure_ascii=False, default=repr)), width)
+
+
+def value_aside(value: Json) -> str:
+    """What follows a violation's message."""
+    return "" if value is MISSING else f" (value: {show(value)})"
+
+
+def document_text(document: Json) -> str:
+    """As a reader is shown it: text as it is, else JSON."""
+    return document if isinstance(document, str) else json.dumps(document, indent=2, ensure_ascii=False)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Sequence[str], most: int = 3) -> str:
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def loosely(name: str) -> str:
+    """A name without the differences that people don't mean: case, spaces, dashes."""
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
+def nearest(word: str, options: Iterable[str], cutoff: float = 0.6) -> str | None:
+    by_loose_name = {loosely(option): option for option in options}
+    matches = difflib.get_close_matches(loosely(word[:200]), by_loose_name, n=1, cutoff=cutoff)
+    return by_loose_name[matches[0]] if matches else None
+
+
+def did_you_mean(word: str, options: Iterable[str]) -> str:
+    names = list(options)
+    match = nearest(word, names[:2000])
+    if match is not None:
+        return f"Did you mean {show(match)}?"
+    return f"Use one of: {some(names, 20)}." if names else "There is none to choose from."
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", re.sub(r"(?<=[a-z])(?=[A-Z])", "-", text).lower()).strip("-")
+
+
+def unused_name(name: str, taken: set[str]) -> str:
+    """The name, numbered if it is taken. It is added to `taken`."""
+    chosen, number = name, 1
+    while chosen in taken:
+        number += 1
+        chosen = f"{name}-{number}"
+    taken.add(chosen)
+    return chosen

@@ -1,0 +1,143 @@
+"""JSON values: equality, emptiness, copies and digests."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+import math
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import Any, Final, TypeAlias
+
+from . import limits
+
+Json: TypeAlias = Any
+Steps: TypeAlias = tuple[str | int, ...]
+
+
+class _Missing:
+    def __repr__(self) -> str:
+        return "MISSING"
+
+    def __reduce__(self) -> str:
+        return "MISSING"  # stays the one object across a pickle
+
+
+MISSING: Final[Json] = _Missing()
+
+
+def is_empty(value: Json) -> bool:
+    return value is None or value is MISSING or (isinstance(value, (str, list, dict)) and not value)
+
+
+def is_number(value: Json) -> bool:
+    return isinstance(value, (int, float)) and not isinstance(value, bool)
+
+
+def equal(left: Json, right: Json) -> bool:
+    """JSON equality. It differs from Python's only in that true is not 1."""
+    if left is right:
+        return True
+    return bool(left == right) and identity(left) == identity(right)
+
+
+def identity(value: Json) -> Hashable:
+    """A hashable stand-in that two values share exactly when they are equal."""
+    if isinstance(value, bool):
+        return (bool, value)
+    if isinstance(value, list):
+        return (list, *[identity(item) for item in value])
+    if isinstance(value, dict):
+        return frozenset([(key, identity(item)) for key, item in value.items()])
+    return value  # type: ignore[no-any-return]
+
+
+def deep_copy(value: Json) -> Json:
+    if isinstance(value, dict):
+        return {key: deep_copy(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [deep_copy(item) for item in value]
+    return value
+
+
+def as_json(value: object, depth: int = 0) -> Json:
+    """A plain copy of a Python value, or ValueError when JSON has no such value."""
+    if value is None or type(value) in (str, int, bool):
+        return value
+    if isinstance(value, (str, int, float)):
+        if isinstance(value, float) and not math.isfinite(value):
+            raise ValueError(f"holds {value}, which is not a JSON number")
+        return json.loads(json.dumps(value))  # a subclass, such as an enum, becomes its plain value
+    if depth >= limits.DEPTH:
+        raise ValueError(limits.TOO_DEEP)
+    if isinstance(value, (list, tuple)):
+        return [as_json(item, depth + 1) for item in value]
+    if isinstance(value, Mapping):
+        if not all(isinstance(key, str) for key in value):
+            raise ValueError("holds a key that is not a string")
+        return {as_json(key): as_json(item, depth + 1) for key, item in value.items()}
+    raise ValueError(f"holds a {type(value).__name__}, which is not a JSON value")
+
+
+def depth_of(value: Json) -> int:
+    depth = 0
+    level = [value] if isinstance(value, (list, dict)) else []
+    while level:
+        depth += 1
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, (list, dict))
+        ]
+    return depth
+
+
+def size_of(value: Json) -> int:
+    return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+
+
+def members(value: Json) -> list[tuple[str | int, Json]]:
+    if isinstance(value, dict):
+        return list(value.items())
+    return list(enumerate(value)) if isinstance(value, list) else []
+
+
+def walk(value: Json, steps: Steps = ()) -> Iterator[tuple[Steps, Json]]:
+    """The value and everything in it, in document order."""
+    pending = [(steps, value)]
+    while pending:
+        steps, value = pending.pop()
+        yield steps, value
+        if isinstance(value, (list, dict)):
+            pending.extend(((*steps, key), item) for key, item in reversed(members(value)))
+
+
+def shared_start(one: Sequence[object], other: Sequence[object]) -> int:
+    """How many leading items two sequences have in common."""
+    return next(
+        (at for at, (left, right) in enumerate(zip(one, other, strict=False)) if left != right),
+        min(len(one), len(other)),
+    )
+
+
+def kind_of(value: Json) -> str:
+    if value is MISSING:
+        return "missing"
+    if value is None:
+        return "null"
+    names = {bool: "a boolean", str: "a string", list: "a list", dict: "an object"}
+    return names.get(type(value), "a number")
+
+
+def digest_bytes(data: bytes) -> str:
+    return "sha256:" + base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
+
+
+def canonical(value: Json) -> bytes:
+    """Stored digests and signatures rest on these bytes, so the form must never change."""
+    return json.dumps(value, sort_keys=True, separators=(",", ":")).encode("ascii")
+
+
+def digest(value: Json) -> str:
+    return digest_bytes(canonical(value))

@@ -1,0 +1,1 @@
+"""The two passes, and the runners that carry them out."""

@@ -1,0 +1,1 @@
+"""Remarks on a suite, and the one table of their kinds."""

@@ -1,0 +1,206 @@
+"""The values that a loaded suite is made of, and the row that evaluating one of its checks gives."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from .._base.values import Json, Steps
+from .._documents.source import Place
+from .._findings.finding import Finding
+from .._rules.base import CompiledRule, Violation
+from .._rules.context import Input
+
+CaseKind = Literal["good", "bad", "mutant"]
+
+
+@dataclass(frozen=True, eq=False)
+class Label:
+    """What one entry of an example set says about the cases that come from it."""
+
+    place: Place
+    name: str = ""
+    why: str = ""
+    targets: frozenset[str] = frozenset()
+    at: Steps | None = None
+    xfail: str | None = None
+    operator: Json = None
+    generated: bool = False
+
+
+class Case(NamedTuple):
+    id: str
+    kind: CaseKind
+    document: Json
+    label: Label
+    only_for: frozenset[str] | None = None
+    #: A mutant's known-good example.
+    base: Case | None = None
+    #: The file or row that the document comes from, when it isn't written inline.
+    origin: Place | None = None
+
+    def is_for(self, check: Check) -> bool:
+        if self.only_for is not None and check.id not in self.only_for:
+            return False
+        if check.rule is not None or self.kind == "good":
+            return True
+        return check.id in self.label.targets or (self.kind == "bad" and not self.label.targets)
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    id: str
+    place: Place
+    why: str
+    rule: CompiledRule | None
+    rubric_item: str = ""
+    gating: bool = True
+    xfail: str | None = None
+    judge: str | None = None
+    same_process: bool = False
+    repeat_timeout: float | None = None
+
+    @cached_property
+    def runs_python(self) -> bool:
+        return self.rule is not None and any(rule.runs_python for rule in self.rule.tree())
+
+    @cached_property
+    def runs_user_code(self) -> bool:
+        return self.rule is not None and any(rule.runs_user_code for rule in self.rule.tree())
+
+
+@dataclass(frozen=True)
+class ExampleSet:
+    """A file that gives cases. A suite with inline examples is one of its own sets."""
+
+    place: Place
+    author: str | None
+    generated: bool
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One line of a judgments file."""
+
+    check: str
+    judge: str
+    kind: str
+    passes: bool
+    digest: str
+    model: str | None
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Suite:
+    place: Place
+    project: Path
+    stem: str
+    ref: str
+    author: str | None
+    checks: tuple[Check, ...]
+    cases: tuple[Case, ...]
+    sets: tuple[ExampleSet, ...]
+    plugins: tuple[str, ...]
+    waivers: tuple[tuple[Place, Json], ...]
+    expected: Json
+    answers: tuple[Answer, ...]
+    review_max_age_days: float | None
+    inputs: Mapping[Path, Input]
+    load_warnings: tuple[Finding, ...]
+    held_to_pack: bool
+
+    @property
+    def path(self) -> Path:
+        return self.place.source.path
+
+    @cached_property
+    def good(self) -> tuple[Case, ...]:
+        """Known-good examples come first among the cases."""
+        return tuple(case for case in self.cases if case.kind == "good")
+
+    @cached_property
+    def documents(self) -> list[Json]:
+        return [case.document for case in self.cases]
+
+    @cached_property
+    def _aimed(self) -> dict[str, list[int]]:
+        aimed: dict[str, list[int]] = {}
+        for index, case in enumerate(self.cases):
+            for target in case.label.targets:
+                if case.only_for is None or target in case.only_for:
+                    aimed.setdefault(target, []).append(index)
+        return aimed
+
+    @cached_property
+    def _is_restricted(self) -> bool:
+        return any(case.only_for is not None for case in self.good)
+
+    @cached_property
+    def placed(self) -> list[int]:
+        """The cases that say where they must fail."""
+        return [index for index, case in enumerate(self.cases) if case.label.at is not None]
+
+    def targets_of(self, check: Check) -> list[int]:
+        return self._aimed.get(check.id, [])
+
+    def cases_of(self, check: Check) -> list[int] | range:
+        if check.rule is not None and not self._is_restricted:
+            return range(len(self.cases))
+        return [index for index, case in enumerate(self.cases) if case.is_for(check)]
+
+    @property
+    def authors(self) -> set[str]:
+        return {name for name in (self.author, *(each.author for each in self.sets)) if name}
+
+    def is_author(self, name: str) -> bool:
+        return same_name(name) in map(same_name, self.authors)
+
+
+def same_name(name: str) -> str:
+    """A name without what doesn't make it someone else's: letter case and spacing."""
+    return " ".join(name.casefold().split())
+
+
+def beside(suite: Path, stem: str, kind: str) -> Path:
+    return suite.with_name(f"{stem}.{kind}.jsonl")
+
+
+# A cell of a row. ELSEWHERE failed, but not at the case's `at`; DISPUTED is a panel's disagreement.
+PASS, FAIL, ERROR, ELSEWHERE, NOT_ASKED, UNSTABLE, DISPUTED = b"pfew-ud"
+
+
+@dataclass
+class Row:
+    """Both passes of one check over all of a suite's cases: a byte for each, and sparse details."""
+
+    first: bytes
+    second: bytes
+    errors: dict[int, str] = field(default_factory=dict)
+    #: What users' code or the judges said. A built-in rule is asked again instead.
+    violations: dict[int, list[Violation]] = field(default_factory=dict)
+    uses_randomness: bool = False
+    #: The seconds that users' Python took on its slowest case. Limits on its later runs go by that.
+    slowest: float = 0.0
+    #: For each declared twin, the case that tells it from the check, or None.
+    twins: dict[str, str | None] = field(default_factory=dict)
+    panel: Json = None
+
+    @cached_property
+    def cells(self) -> bytes:
+        if self.first == self.second:
+            return self.first
+        return bytes(
+            one if one == other else ERROR if ERROR in (one, other) else UNSTABLE
+            for one, other in zip(self.first, self.second, strict=True)
+        )
+
+    def where(self, cell: int) -> list[int]:
+        found, index = [], self.cells.find(cell)
+        while index >= 0:
+            found.append(index)
+            index = self.cells.find(cell, index + 1)
+        return found

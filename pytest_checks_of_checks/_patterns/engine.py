@@ -1,0 +1,142 @@
+"""Patterns that mean what they mean to `re`, with `\\p{..}` and a time limit.
+
+`re` can't be stopped, so it only gets text short enough for the pattern's worst case to be quick.
+All else goes to the `regex` package, which can.
+"""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import math
+import re
+import sys
+import warnings
+from typing import Any
+
+from .._base import limits
+from .._base.text import show
+from .._rules.base import CheckError
+from .translation import translate
+
+_parser: Any = importlib.import_module("re._parser" if sys.version_info >= (3, 11) else "sre_parse")
+_ESCAPE = re.compile(r"\\[pP](?:\{[^{}\n]{0,80}\}|[A-Z])|\\[\s\S]")
+_FIRST_STAND_IN = 0x10F000  # private use
+_QUICK_STEPS = 2e7
+_KEPT_SIZE = 2_000
+
+
+class PatternError(ValueError):
+    pass
+
+
+def parse(text: str) -> tuple[Any, dict[int, str]]:
+    """`re`'s own tree, and the `\\p{..}` that each stand-in character in it replaces."""
+    stand_ins: dict[str, int] = {}
+
+    def stand_in(escape: re.Match[str]) -> str:
+        if len(escape[0]) == 2:
+            return escape[0]
+        return chr(stand_ins.setdefault(escape[0], _FIRST_STAND_IN + len(stand_ins)))
+
+    if len(text) > 10 * limits.PATTERN_SIZE:
+        raise PatternError(f"it is longer than the limit of {limits.PATTERN_SIZE:,}")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # "possible nested set" is about a future Python
+            plain = _ESCAPE.sub(stand_in, text)
+            tree = _parser.parse(plain)
+            if _measure(tree)[0] > limits.PATTERN_SIZE:
+                raise OverflowError
+            re.compile(plain)  # some errors, such as a look-behind's width, only show here
+    except OverflowError:
+        limit = f"{limits.PATTERN_SIZE:,}"
+        raise PatternError(f"with its repeats written out it is larger than the limit of {limit}") from None
+    except RecursionError:
+        raise PatternError("its groups are nested too deeply") from None
+    except (re.error, ValueError) as error:
+        raise PatternError(str(error)) from None
+    return tree, {code: escape for escape, code in stand_ins.items()}
+
+
+def _measure(nodes: Any) -> tuple[int, float, float]:
+    """The written-out size, and c and d where c * length**d bounds the ways to try one position."""
+    size, ways, degree = 0, 1.0, 0.0
+    for operator, argument in nodes:
+        name = str(operator)
+        if name.endswith("_REPEAT"):
+            part = _measure_repeat(*argument)
+        elif name in ("BRANCH", "GROUPREF_EXISTS"):
+            branches = argument[1] if name == "BRANCH" else filter(None, argument[1:])
+            sizes, counts, degrees = zip((0, 0.0, 0.0), *map(_measure, branches), strict=True)
+            part = sum(sizes), max(sum(counts), 1.0), max(degrees)
+        elif name in ("SUBPATTERN", "ASSERT", "ASSERT_NOT", "ATOMIC_GROUP"):
+            part = _measure(argument if name == "ATOMIC_GROUP" else argument[-1])
+        else:
+            part = 1, 1.0, float(name == "GROUPREF")
+        size, ways, degree = size + part[0], ways * part[1], degree + part[2]
+    return size, ways, degree
+
+
+def _measure_repeat(least: int, most: int, body: Any) -> tuple[int, float, float]:
+    size, ways, degree = _measure(body)
+    endless = most == _parser.MAXREPEAT
+    size = max(size, 1) * max(least if endless else most, 1)
+    if ways == 1 and degree == 0:
+        return (size, 1.0, 1.0) if endless else (size, most - least + 1.0, 0.0)
+    if endless or most > 8 or ways > _QUICK_STEPS:
+        return size, math.inf, 0.0
+    return size, (ways + 1) ** most, degree * most
+
+
+def _compile_stoppable(translation: str) -> Any:
+    import regex
+
+    return regex.compile(translation, regex.VERSION0, cache_pattern=False)
+
+
+# A large pattern takes tens of megabytes once compiled, so only a few are kept.
+_compile_large = functools.lru_cache(maxsize=4)(_compile_stoppable)
+
+
+class Pattern:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._tree, self._properties = parse(text)
+        self._size, ways, degree = _measure(self._tree)
+        self._shortest = self._tree.getwidth()[0]
+        self._quick_length = int((_QUICK_STEPS / ways / max(self._size, 1)) ** (1 / (degree + 1))) - 1
+        for escape in self._properties.values():
+            self._quick_length = -1
+            try:
+                _compile_stoppable(escape)
+            except Exception:
+                raise PatternError(f"{escape} is no Unicode property") from None
+        if not self._properties:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                self._quick = re.compile(text).search
+
+    def search(self, text: str) -> re.Match[str] | None:
+        if len(text) <= self._quick_length:
+            return self._quick(text)
+        return self.search_stoppably(text) if len(text) >= self._shortest else None
+
+    def search_stoppably(self, text: str) -> re.Match[str] | None:
+        compiled = self._compiled if self._size <= _KEPT_SIZE else _compile_large(self._translation)
+        try:
+            return compiled.search(text, timeout=limits.PATTERN_SECONDS)  # type: ignore[no-any-return]
+        except TimeoutError:
+            raise CheckError(
+                f"the pattern {show(self.text, 50)} timed out at the limit of 1 s for one search. "
+                "Remove its nested or overlapping repeats",
+                timed_out=True,
+            ) from None
+
+    @functools.cached_property
+    def _translation(self) -> str:
+        return translate(self._tree, self._properties)
+
+    @functools.cached_property
+    def _compiled(self) -> Any:
+        return _compile_stoppable(self._translation)

@@ -1,0 +1,125 @@
+"""The part that collects and runs: in a serial run, and on every xdist worker."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Generator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from .._base import limits
+from .._base.values import Json
+from .._documents.source import absolute, relative
+from .._loading.discovery import Entry
+from .._loading.selection import Selection
+from .._run.run import Run
+from .collectors import ChecksFile, case_items
+from .items import SuiteItem
+
+#: A JSON string on a test report, which is how results reach xdist's controller.
+PARCEL = "checks_of_checks_parcel"
+INVENTORY = "checks_of_checks_inventory"
+
+
+class Collection:
+    def __init__(self, config: pytest.Config, run: Run, selection: Selection) -> None:
+        self.run, self.selection = run, selection
+        self._config = config
+        self._collected: dict[Path, Entry] = {}
+        self._announced: set[Path] = set()
+        cwd = config.invocation_params.dir
+        given = [absolute(cwd / each.partition("::")[0]) for each in config.args]
+        self._by_node_id = {absolute(cwd / each.partition("::")[0]) for each in config.args if "::" in each}
+        outside = [path for path in sorted(selection.entries) if not any(path.is_relative_to(each) for each in given)]
+        # pytest would read brackets or `::` in an argument as part of a node id.
+        self._added = {path for path in outside if "[" not in relative(path, cwd) and "::" not in relative(path, cwd)}
+        config.args[:] = [*config.args, *(relative(path, cwd) for path in sorted(self._added))]
+
+    @cached_property
+    def _mode(self) -> str:
+        mode: str = self._config.getoption("--checks-items") or "all"
+        entries = [entry for entry in self.selection.suites if entry.path not in self._by_node_id]
+        suites = filter(None, (self.run.workspace.load(entry).suite for entry in entries))
+        total = sum(len(case_items(suite, check, mode)) for suite in suites for check in suite.checks)
+        return mode if total <= limits.CASE_ITEMS else "refused"
+
+    def _node(self, parent: pytest.Collector, entry: Entry, *, ignored: bool = False) -> ChecksFile:
+        if not ignored:
+            self._collected[entry.path] = entry
+        return ChecksFile.from_parent(
+            parent,
+            path=entry.path,
+            nodeid=relative(entry.path, self._config.rootpath),  # pytest's own is empty outside the rootdir
+            entry=entry,
+            run=self.run,
+            mode="ignored" if ignored else self._mode,
+        )
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+        entry = self.selection.entries.get(file_path)
+        if entry is None:
+            return None
+        return self._node(
+            parent, entry, ignored=file_path in self._added and self._is_ignored(file_path, parent.session)
+        )
+
+    def _is_ignored(self, path: Path, session: pytest.Session) -> bool:
+        """By a conftest's `collect_ignore` or hook. pytest doesn't ask for a path that it was handed."""
+        roots = [self._config.rootpath / each for each in self._config.getini("checks_paths")]
+        top = next((root for root in roots if path.is_relative_to(root)), self.run.workspace.base)
+        below = [each for each in (path, *path.parents) if each.is_relative_to(top) and each != top]
+        return any(
+            session.gethookproxy(each.parent).pytest_ignore_collect(collection_path=each, config=self._config)
+            for each in below
+        )
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(
+        self, session: pytest.Session, items: list[pytest.Item]
+    ) -> Generator[None, Any, None]:
+        # What pytest's own walk can't reach, such as a hidden folder in `checks_paths`, must not be lost.
+        for path, entry in self.selection.entries.items():
+            if path not in self._collected and not self._is_ignored(path, session):
+                items.extend(session.genitems(self._node(session, entry)))
+        yield
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        hooks = {path: session.gethookproxy(path) for path in self._collected}
+        for item in session.items:
+            if isinstance(item, SuiteItem):
+                item.settled_hooks = hooks[item.path]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport | None:
+        parcel = self._parcel(item, call.when) if isinstance(item, SuiteItem) else None
+        if parcel is None:
+            return None
+        report = pytest.TestReport.from_item_and_call(item, call)
+        setattr(report, PARCEL, json.dumps({"path": self.run.shown(item.path), **parcel}))
+        return report
+
+    def _parcel(self, item: SuiteItem, when: str) -> Json:
+        if when == "setup" and item.path not in self._announced:  # before it runs, in case it kills the worker
+            self._announced.add(item.path)
+            entry = self._collected[item.path]
+            return {"header": self.run.header(entry)} if entry.kind == "suite" else None
+        return item.parcel() if when == "call" and item.has_run and item.parcel else None
+
+    def inventory(self) -> Json:
+        """What was collected, whether or not any of its items was selected."""
+        entries = self._collected.values()
+        return {
+            "suites": {
+                self.run.shown(each.path): self.run.errors(each, self.run.workspace.base)
+                for each in entries
+                if each.kind == "suite"
+            },
+            "stray_sets": list(filter(None, (self.run.stray_set(each) for each in entries if each.kind == "set"))),
+        }
+
+    def pytest_sessionfinish(self) -> None:
+        if hasattr(self._config, "workeroutput"):
+            self._config.workeroutput[INVENTORY] = json.dumps(self.inventory())

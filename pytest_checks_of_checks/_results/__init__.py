@@ -1,0 +1,1 @@
+"""The trust rule, excuses, gates and the assembler."""

@@ -1,0 +1,132 @@
+"""The outcomes of a check's own items, in words that someone can act on."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from .._base.paths import difference, format_path, read
+from .._base.text import printable, shorten, show
+from .._base.values import MISSING, Json, shared_start
+from .._evaluation.rows import declared_twins, violations_of
+from .._model.suite import DISPUTED, ELSEWHERE, ERROR, FAIL, NOT_ASKED, PASS, UNSTABLE, Case, Check, Row, Suite
+
+_WORDS = {PASS: "passed", FAIL: "failed", ELSEWHERE: "failed at another place"}
+_NOUNS = {"good": "known-good example", "bad": "known-bad example", "mutant": "mutant"}
+Fact = tuple[str, str]
+
+
+def case_fails(suite: Suite, check: Check, row: Row, index: int) -> bool:
+    cell, case = row.cells[index], suite.cases[index]
+    if cell in (ERROR, UNSTABLE, DISPUTED):
+        return True
+    if case.kind == "good":
+        return cell == FAIL
+    return cell in (PASS, ELSEWHERE) and check.id in case.label.targets
+
+
+def describe_change(case: Case) -> str:
+    if case.base is None:
+        return ""
+    steps, before, after = difference(case.base.document, case.document)
+    if after is MISSING:
+        return f"deleted {format_path(steps)}, which was {show(before)}"
+    if before is MISSING:
+        return f"added {format_path(steps)}: {show(after)}"
+    if isinstance(before, str) and isinstance(after, str) and before and after.startswith(before):
+        return f"appended {show(after[len(before) :])} to {format_path(steps)}"
+    if isinstance(before, str) and isinstance(after, str):
+        same = shared_start(before, after)
+        if same > 50:  # else both would be cut before they differ
+            before, after = ("..." + text[same - 20 :] for text in (before, after))
+    return f"{format_path(steps)}: {show(before)} -> {show(after)}"
+
+
+class Explainer:
+    def __init__(self, suite: Suite, check: Check, row: Row, cwd: Path) -> None:
+        self._suite, self._check, self._row, self._cwd = suite, check, row, cwd
+
+    def _message(self, headline: str, facts: list[Fact], advice: str) -> str:
+        check = self._check
+        head = [("check", f"{check.id} ({check.place.shown(self._cwd)})"), ("why", check.why)]
+        head += [("rubric", check.rubric_item)] if check.rule is None else []
+        lines = [f"  {name + ':':<10} {printable(shorten(text, 600))}" for name, text in head + facts if text]
+        return "\n".join([printable(headline), *lines, printable(advice)])
+
+    def case(self, index: int) -> str:
+        headline, advice = self._trouble(index)
+        return self._message(headline, self._facts(index), advice)
+
+    def _facts(self, index: int) -> list[Fact]:
+        suite, check, row = self._suite, self._check, self._row
+        case = suite.cases[index]
+        facts = [("case", f"{case.id} ({(case.origin or case.label.place).shown(self._cwd)})")]
+        facts += [("about", case.label.why), ("mutation", describe_change(case)), ("error", row.errors.get(index, ""))]
+        violations = violations_of(suite, check, row, index)
+        if check.rule is None:
+            return [*facts, ("value", show(case.document, 200)), *(("panel", each.message) for each in violations)]
+        for violation in violations[:5]:
+            facts.append(("violation", f"{format_path(violation.path)}: {violation.message}"))
+            facts.append(("value", "" if violation.value is MISSING else show(violation.value, 200)))
+        if not violations:
+            for steps in [steps for steps, _ in check.rule.paths()] or [()]:
+                facts.append(("value", f"{format_path(steps)} is {show(read(case.document, steps), 200)}"))
+        return facts
+
+    def _trouble(self, index: int) -> tuple[str, str]:
+        case, name, row = self._suite.cases[index], self._check.id, self._row
+        subject, cell = f"the {_NOUNS[case.kind]} {case.id}", row.cells[index]
+        if cell == ERROR:
+            return (
+                f"{name} gave an error on {subject}.",
+                "A crash is not a catch. Make the check pass or fail this document.",
+            )
+        if cell == UNSTABLE:
+            return (
+                f"{name} is unstable: it {_WORDS[row.first[index]]} {subject} in the first pass, and "
+                f"{_WORDS[row.second[index]]} it in the second.",
+                "Remove what it depends on beside the document: set order, earlier calls, time or randomness.",
+            )
+        if cell == DISPUTED:
+            return (
+                f"The judges of {name} don't agree on {subject}.",
+                "Reword the rubric item so that it settles this case, then ask the judges again.",
+            )
+        if case.kind == "good":
+            return (
+                f"{name} fails {subject}.",
+                "The check rejects good work: loosen or correct it. Don't edit the example to suit the check.",
+            )
+        if cell == ELSEWHERE:
+            return (
+                f"{name} fails {subject} for the wrong reason: not at {format_path(case.label.at or ())}.",
+                "Make the case bad at that place alone, or tighten the check there, or correct `at`.",
+            )
+        return (
+            f"{name} missed its target: it passes {subject}.",
+            "Tighten the check so that it fails this case. To keep it as a known gap, give the case `xfail: REASON`.",
+        )
+
+    def verdict(self, result: Json) -> str:
+        suite, check, row = self._suite, self._check, self._row
+        headline = f"{check.id} is {result['verdict']}: {result['reason']}"
+        failing = [index for index in suite.cases_of(check) if case_fails(suite, check, row, index)]
+        first = min(failing, key=lambda index: row.errors.get(index, "").startswith("not run"), default=None)
+        if first is not None:
+            return self._message(headline, self._facts(first), self._trouble(first)[1])
+        if row.panel and set(row.cells) == {NOT_ASKED}:
+            command = f"checks-of-checks judge {suite.place.shown(self._cwd).rpartition(':')[0]} --judge NAME"
+            return self._message(headline, [], f"Record the answers of judges who are not authors: {command}")
+        return self._message(headline, [], f"Add a mutation or a known-bad example with `targets: [{check.id}]`.")
+
+    def closed_gap(self) -> str:
+        headline = f"{self._check.id} is trusted, so its known gap has closed."
+        return self._message(headline, [("xfail", self._check.xfail or "")], "Remove `xfail` from the check.")
+
+    def twin(self, name: str) -> str:
+        twin = declared_twins(self._check)[name]
+        return self._message(
+            f"No case tells {self._check.id} from its broken twin {name}.",
+            [("twin", f"{twin.name} ({twin.place.shown(self._cwd)})")],
+            "The examples would accept the broken version. Add a case that the check fails and the twin passes; "
+            "a crash of the twin doesn't count.",
+        )

@@ -1,0 +1,79 @@
+"""The warnings that are always on: ways for a suite to look stronger than it is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .._base.paths import format_path, read
+from .._base.text import nearest, show, some
+from .._base.values import MISSING, Json, Steps
+from .._evaluation.rows import violations_of
+from .._findings.finding import Finding, Severity
+from .._model.suite import ELSEWHERE, FAIL, Check, Row, Suite, same_name
+from .._rules.base import CompiledRule
+from .._rules.combinators import When
+
+
+def suite_warnings(suite: Suite) -> Iterator[Finding]:
+    """Those that need no evaluation."""
+    severity: Severity = "error" if suite.held_to_pack else "warning"
+    yield from suite.load_warnings
+    examples = [case for case in suite.cases if case.kind != "mutant"]
+    for check in suite.checks:
+        if check.rule is not None:
+            own = [case for case in examples if case.is_for(check)]
+            good = [case.document for case in own if case.kind == "good"]
+            yield from _unexercised(check, check.rule, (), good, [case.document for case in own if case.kind == "bad"])
+        if not suite.targets_of(check):
+            message = "no case targets this check. Add a mutation or a known-bad example that names it in `targets`."
+            yield Finding("untargeted", message, check.place, severity if check.rule else "warning", check.id)
+    authors = {each.author and same_name(each.author) for each in suite.sets if not each.generated}
+    if suite.author and authors == {same_name(suite.author)}:
+        message = f"{suite.author} wrote both the checks and all their examples. Have someone else add a set."
+        yield Finding("same-author", message, suite.place / "author", severity)
+
+
+def _unexercised(
+    check: Check, rule: CompiledRule, scope: Steps, good: list[Json], bad: list[Json]
+) -> Iterator[Finding]:
+    for steps, place in rule.paths():
+        if (good or bad) and all(read(document, steps) is MISSING for document in (*good, *bad)):
+            path = format_path((*scope, *steps))
+            fix = _spelling(steps, [*good, *bad]) or "Fix the path, or add an example that has it."
+            message = f"{path} exists in no example. {fix}"
+            yield Finding("dead-path", message, place, check=check.id, path=path)
+    if isinstance(rule, When) and not any(map(rule.holds, good)):
+        path = format_path((*scope, *rule.path))
+        values = " or ".join(show(value, 30) for value in rule.triggers.values[:5])
+        message = f"{path} is {values} in no known-good example, so `then` never sees good work. Add one where it is."
+        yield Finding("never-triggered", message, rule.place / "if", check=check.id, path=path)
+    if not rule.children:
+        return
+    inner = [[each for document in documents for each in rule.inner_documents(document)] for documents in (good, bad)]
+    for child in rule.children:
+        yield from _unexercised(check, child, (*scope, *rule.lift_path(())), *inner)
+
+
+def _spelling(steps: Steps, documents: list[Json]) -> str | None:
+    parents = (read(document, steps[:-1]) for document in documents[:50])
+    match = nearest(
+        str(steps[-1]), sorted({key for each in parents if isinstance(each, dict) for key in list(each)[:200]})
+    )
+    return match and f"Did you mean {show(format_path((*steps[:-1], match)))}?"
+
+
+def row_warnings(suite: Suite, check: Check, row: Row) -> Iterator[Finding]:
+    if row.uses_randomness:
+        message = "it draws on the global `random` generator, so two passes may agree only by luck."
+        yield Finding("uses-randomness", message, check.place, check=check.id)
+    for index in row.where(ELSEWHERE):
+        case = suite.cases[index]
+        if case.label.targets:
+            places = list(dict.fromkeys(format_path(each.path) for each in violations_of(suite, check, row, index)))
+            at = format_path(case.label.at or ())
+            message = f"{case.id} should fail at {at}, but fails at {some(places)}."
+            yield Finding("wrong-reason", message, case.label.place, check=check.id, path=at)
+    kills = [suite.cases[index] for index in row.where(FAIL) if index >= len(suite.good)]
+    if kills and all(case.label.generated for case in kills):
+        message = "all its kills are generated mutations. Read them, and add a failure that really happened."
+        yield Finding("only-generated-evidence", message, check.place, check=check.id)

@@ -1,0 +1,1 @@
+"""One run over some suites, whichever door it came in by."""

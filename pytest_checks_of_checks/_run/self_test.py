@@ -1,0 +1,33 @@
+"""Recomputing the worked example, so that a broken install can't hand out verdicts."""
+
+from __future__ import annotations
+
+from .._evaluation.interpreter import SecondInterpreter
+from .._loading.discovery import recognise
+from .._loading.pack import WORKED_EXAMPLE
+from .._loading.suites import load_suite
+from .._results.evaluation import Evaluation, Options
+from .._rules.context import Context, Files
+from .._usercode.importing import Importer
+
+
+class SelfTestError(RuntimeError):
+    """The package no longer gives the figures that it shipped with."""
+
+
+def self_test() -> None:
+    files = Files()
+    entry = recognise(WORKED_EXAMPLE, files, named=True)
+    context = Context(files, Importer(), WORKED_EXAMPLE.parent)
+    context.uses_plugins = False  # a broken plugin is that plugin's error, in the suites that load it
+    suite = load_suite(entry, [], {}, context).suite if entry else None
+    if suite is None:
+        troubles = [error.message for error in context.problems.errors] or ["the file is not a suite"]
+    else:
+        report = Evaluation(suite, suite.project, Options(), SecondInterpreter()).report()
+        troubles = report.get("expected", {"differences": ["it has no expected figures"]})["differences"]
+    if troubles:
+        raise SelfTestError(
+            f"the self-test failed: the worked example differs from its recorded figures ({'; '.join(troubles[:3])}). "
+            "No verdict could be trusted. Reinstall pytest-checks-of-checks."
+        )

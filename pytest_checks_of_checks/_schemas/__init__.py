@@ -1,0 +1,1 @@
+"""JSON Schema: dialects, references, the validator and a schema's clauses."""

@@ -1,0 +1,246 @@
+"""A schema with every file that it refers to, resolved on disk and never over the network.
+
+We resolve references ourselves, because a `$ref` here means the file beside the referring one even
+under a URN or URL `$id`. The validator gets copies in which each reference is an exact address.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import quote, unquote, urljoin, urlsplit
+
+from .._base.paths import format_pointer, parse_pointer, read, write
+from .._base.text import show
+from .._base.values import MISSING, Json, Steps, canonical, deep_copy
+from .._documents.source import DocumentError, Place, Source, absolute
+from .keywords import ANNOTATIONS, DRAFT_URIS, LATEST, REFERENCES, draft_of, in_effect, subschemas
+
+if TYPE_CHECKING:
+    from .._rules.context import Context
+
+
+class Location(NamedTuple):
+    document: int
+    steps: Steps
+
+    def below(self, steps: Steps) -> Location:
+        return Location(self.document, (*self.steps, *steps))
+
+
+@dataclass
+class Document:
+    place: Place
+    original: Json
+    draft: int
+    #: The copy that the validator gets.
+    value: Json
+    #: Each schema resource in it, with the `$id` that its author gave it.
+    resources: dict[Steps, str] = field(default_factory=dict)
+    anchors: dict[tuple[Steps, str], Steps] = field(default_factory=dict)
+
+
+class Bundle:
+    def __init__(self, context: Context, root: Place, pointer: Steps, known: list[Source]) -> None:
+        self._context = context
+        self.documents: list[Document] = []
+        self._by_file: dict[Path, int] = {}
+        self._known = known
+        #: Every schema that validation can reach, in the order of first reach.
+        self.reachable: dict[Location, None] = {}
+        self.targets: dict[tuple[Location, str], Location] = {}
+        first = self._add(root, LATEST)
+        self.root = self._at_pointer(Location(first, ()), pointer) or Location(first, ())
+        self._reach()
+
+    def schema(self, location: Location) -> Json:
+        return read(self.documents[location.document].original, location.steps)
+
+    def keywords(self, location: Location) -> dict[str, Json]:
+        schema = self.schema(location)
+        return in_effect(schema, self.documents[location.document].draft) if isinstance(schema, dict) else {}
+
+    def place(self, location: Location) -> Place:
+        home = self.documents[location.document].place
+        return Place(home.source, (*home.steps, *location.steps))
+
+    def edges(self, location: Location) -> Iterator[tuple[Steps, Location]]:
+        """The schemas that this one applies, each with the keyword (and name or index) that does so."""
+        for keyword in REFERENCES:
+            if (location, keyword) in self.targets:
+                yield (keyword,), self.targets[location, keyword]
+        for steps, _ in subschemas(self.keywords(location)):
+            yield steps, location.below(steps)
+
+    def address(self, location: Location) -> str:
+        resource = self._resource(location)
+        pointer = quote(format_pointer(location.steps[len(resource.steps) :]), safe="/~$")
+        return self._uri(resource) + (f"#{pointer}" if pointer else "")
+
+    def resources(self, changed: Location | None = None, schema: Json = None) -> list[tuple[str, Json]]:
+        """The documents for the validator, with one schema in them replaced."""
+        values = [document.value for document in self.documents]
+        if changed is not None:
+            values[changed.document] = write(values[changed.document], changed.steps, schema)
+        return [(self._uri(Location(index, ())), value) for index, value in enumerate(values)]
+
+    def _uri(self, resource: Location) -> str:
+        number = list(self.documents[resource.document].resources).index(resource.steps)
+        return f"https://schema.invalid/{resource.document}/{number}"
+
+    def _resource(self, location: Location) -> Location:
+        resources, steps = self.documents[location.document].resources, location.steps
+        return Location(location.document, next(steps[:n] for n in range(len(steps), -1, -1) if steps[:n] in resources))
+
+    def _add(self, place: Place, default_draft: int) -> int:
+        original = read(place.source.value, place.steps)
+        draft = draft_of(original, default_draft)
+        if draft is None:
+            message = f"unknown draft {show(original['$schema'])}. Use one from draft 4 to 2020-12."
+            self._context.problems.add(place / "$schema", message)
+        document = Document(place, original, draft or LATEST, deep_copy(original), {(): ""})
+        self.documents.append(document)
+        if not place.steps:
+            self._by_file[place.source.path] = len(self.documents) - 1
+        self._index(Location(len(self.documents) - 1, ()), document.value, ())
+        return len(self.documents) - 1
+
+    def _index(self, location: Location, schema: Json, resource: Steps) -> None:
+        if not isinstance(schema, dict):
+            return
+        document = self.documents[location.document]
+        id_key = "id" if document.draft == 4 else "$id"
+        own_id = schema.pop(id_key) if isinstance(schema.get(id_key), str) else ""
+        uri, _, anchor = own_id.partition("#")
+        if not location.steps or (uri and not (document.draft <= 7 and "$ref" in schema)):
+            document.resources[location.steps] = _join(document.resources[resource], uri)
+            resource = location.steps
+            schema[id_key] = self._uri(location)
+            schema["$schema"] = DRAFT_URIS[draft_of(schema, document.draft) or document.draft]
+        for name in (anchor, schema.get("$anchor"), schema.get("$dynamicAnchor")):
+            if name and isinstance(name, str):
+                document.anchors[resource, name] = location.steps
+        _drop_annotations(schema)
+        if isinstance(schema.get("$ref"), str):
+            del schema["$ref"]  # put back, as an address, if validation can reach it
+        for steps, child in subschemas(schema, definitions=True):
+            self._index(location.below(steps), child, resource)
+
+    def _reach(self) -> None:
+        pending = [self.root]
+        for location in pending:
+            if location in self.reachable:
+                continue
+            self.reachable[location] = None
+            keywords = self.keywords(location)
+            copy = read(self.documents[location.document].value, location.steps)
+            _drop_annotations(copy)  # a reference may lead under a key that is no keyword
+            for keyword in REFERENCES:
+                if isinstance(keywords.get(keyword), str):
+                    self._link(location, keyword, keywords[keyword], copy)
+            pending.extend(target for _, target in self.edges(location))
+            if "$dynamicRef" in keywords:  # it may land on any anchor of that name
+                name = str(keywords["$dynamicRef"]).partition("#")[2]
+                for index, document in enumerate(self.documents):
+                    pending += [Location(index, at) for key, at in document.anchors.items() if key[1] == name]
+
+    def _link(self, location: Location, keyword: str, reference: str, copy: dict[str, Json]) -> None:
+        uri, _, fragment = reference.partition("#")
+        if uri.startswith(("http://json-schema.org/", "https://json-schema.org/")):
+            draft = draft_of({"$schema": uri})  # the validator has the drafts' own schemas built in
+            copy[keyword] = f"{DRAFT_URIS[draft].rstrip('#') if draft else uri}#{fragment}"
+            return
+        resource = self._find(location, uri) if uri else self._resource(location)
+        target, fragment = resource, unquote(fragment)
+        if resource and fragment.startswith("/"):
+            target = self._at_pointer(resource, parse_pointer(fragment))
+        elif resource and fragment:
+            steps = self.documents[resource.document].anchors.get((resource.steps, fragment))
+            target = None if steps is None else Location(resource.document, steps)
+        if resource is None or target is None:
+            fix = "Put that file beside this one, or list it in `refs`; nothing is fetched from the network."
+            cause = "Nothing is at that place." if resource else fix
+            self._context.problems.add(
+                self.place(location) / keyword, f"{show(reference, 200)} doesn't resolve. {cause}"
+            )
+            return
+        self.targets[location, keyword] = target
+        if keyword == "$ref":
+            copy[keyword] = self.address(target)
+        elif uri:
+            copy[keyword] = f"{self._uri(resource)}#{quote(fragment)}"
+
+    def _at_pointer(self, start: Location, pointer: Steps) -> Location | None:
+        value, steps = self.schema(start), []
+        for step in pointer:
+            steps.append(str(step) if isinstance(value, dict) else step)
+            value = read(value, (step,))
+        return start.below(tuple(steps)) if value is not MISSING and isinstance(value, (dict, bool)) else None
+
+    def _find(self, location: Location, uri: str) -> Location | None:
+        """By an `$id` in the same file, then on disk beside it, then by any other `$id`."""
+        home = self.documents[location.document]
+        wanted = {_join(home.resources[self._resource(location).steps], uri), uri}
+        for steps, own_id in home.resources.items():
+            if own_id in wanted:
+                return Location(location.document, steps)
+        folder, path = home.place.source.path.parent, unquote(_path_of(uri))
+        is_relative = ":" not in uri and not uri.startswith("/")
+        if is_relative and os.path.isfile(folder / path):
+            return self._open(absolute(folder / path), home.draft)
+        for index, document in enumerate(self.documents):
+            for steps, own_id in document.resources.items():
+                if own_id in wanted:
+                    return Location(index, steps)
+        name = path.rpartition("/")[2]
+        by_id = [source.path for source in self._known if _id_of(source.value) in wanted]
+        if len({canonical(source.value) for source in self._known if source.path in by_id}) > 1:
+            files = " and ".join(file.name for file in by_id[:2])
+            self._context.problems.add(
+                self.place(location), f"duplicate $id: {files} both have {show(uri, 200)}. Keep one."
+            )
+        by_name = [source.path for source in self._known if source.path.name == name]
+        for file in [*by_id, folder / name, folder / f"{name}.json", *by_name[: len(by_name) == 1]]:
+            # A URL that merely ends in this file's name is another schema, not this one again.
+            if os.path.isfile(file) and file != home.place.source.path:
+                return self._open(file, home.draft)
+        return None
+
+    def _open(self, file: Path, default_draft: int) -> Location | None:
+        if file not in self._by_file:
+            try:
+                self._add(Place(self._context.read(file)), default_draft)
+            except DocumentError as error:
+                self._context.problems.unreadable(file, error)
+                return None
+        return Location(self._by_file[file], ())
+
+
+def _drop_annotations(schema: Json) -> None:
+    """A slip in one of these shouldn't make a working schema invalid."""
+    if isinstance(schema, dict):
+        for key in ANNOTATIONS:
+            if not isinstance(schema.get(key), dict):
+                schema.pop(key, None)
+
+
+def _id_of(schema: Json) -> str | None:
+    own_id = schema.get("$id", schema.get("id")) if isinstance(schema, dict) else None
+    return own_id.partition("#")[0] if isinstance(own_id, str) else None
+
+
+def _join(base: str, uri: str) -> str:
+    try:
+        return urljoin(base, uri)
+    except ValueError:
+        return uri
+
+
+def _path_of(uri: str) -> str:
+    try:
+        return urlsplit(uri).path
+    except ValueError:
+        return uri

@@ -1,0 +1,1 @@
+"""Finding a document that tells two rules apart."""

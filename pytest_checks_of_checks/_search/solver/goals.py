@@ -1,0 +1,154 @@
+"""From a clause to the goal that its witness meets: reach the clause, break it, and keep all else valid."""
+
+from __future__ import annotations
+
+import contextlib
+from collections import deque
+from collections.abc import Iterator
+
+from ..._base.paths import read
+from ..._base.values import MISSING, Json, Steps
+from ..._schemas.bundle import Bundle, Location
+from ..._schemas.clauses import Clause, polar_edges
+from ..._schemas.keywords import is_in_place
+from . import choices
+from .choices import all_of, none_of
+from .nodes import Graph, Node, forget_answers, meets, of_type
+from .search import Search
+
+Route = tuple[tuple[Location, Steps, Location], ...]
+_ROUTES = 6
+_BUDGET = 1500
+
+
+class Solver:
+    def __init__(self, bundle: Bundle, *, formats: bool) -> None:
+        self._bundle = bundle
+        self._original = Graph(bundle, formats=formats)
+        self._twin = Graph(bundle, formats=formats)  # edited in place, for one clause at a time
+        self._routes = _shortest_routes(bundle)
+        self._parents: dict[Location, set[Location]] = {}
+        for location in bundle.reachable:
+            for _, target in bundle.edges(location):
+                self._parents.setdefault(target, set()).add(location)
+
+    def turned(self, value: Json) -> Json:
+        """A value near this one that the schema gives the other answer for, or MISSING."""
+        root = self._original.root
+        return _solve([{"not": root} if value is not MISSING and meets(root, value) else root], value)
+
+    def routes(self, clause: Clause) -> list[Route]:
+        return self._routes.get(clause.location, [()])
+
+    def breaking(self, clause: Clause, route: Route, value: Json) -> Json:
+        """A value near this one that fails the schema and passes it without the clause, or MISSING."""
+        with self._without(clause):
+            goal = (
+                all_of(self._twin.nodes[clause.location], self._broken(clause))
+                if route or clause.location == self._bundle.root
+                else {}
+            )
+            for location, edge, target in reversed(route):
+                goal = all_of(self._twin.nodes[location], self._through(location, edge, target, goal))
+            return _solve([self._twin.root, goal, {"not": self._original.root}], value)
+
+    @contextlib.contextmanager
+    def _without(self, clause: Clause) -> Iterator[None]:
+        node, location = self._twin.nodes[clause.location], clause.location
+        whole = dict(node)
+        node.clear()
+        node.update(self._twin.normalise(location, clause.lost_from(self._bundle.keywords(location))))
+        self._forget_above(location)
+        try:
+            yield
+        finally:
+            node.clear()
+            node.update(whole)
+            self._forget_above(location)
+
+    def _forget_above(self, location: Location) -> None:
+        reached, pending = {location}, [location]
+        for here in pending:
+            forget_answers(self._twin.nodes[here])
+            pending += self._parents.get(here, set()) - reached
+            reached |= self._parents.get(here, set())
+
+    def _broken(self, clause: Clause) -> Node:
+        if not clause.steps:
+            return {}
+        keyword, raw = str(clause.steps[0]), self._bundle.keywords(clause.location)
+        if raw[keyword] is False and keyword not in ("const", "not", "contains"):
+            return self._through(clause.location, (keyword,), clause.location, {})
+        part = {keyword: raw[keyword]}
+        if len(clause.steps) > 1:  # one name of a list
+            names = [read(raw, clause.steps)]
+            part = {keyword: names if len(clause.steps) == 2 else {str(clause.steps[1]): names}}
+        elif keyword.endswith("Contains"):
+            part["contains"] = raw["contains"]
+        elif keyword.lower().endswith("imum"):  # in draft 4 a bound and its flag go together
+            part = {key: value for key, value in raw.items() if key.lower().endswith(keyword.lower()[-7:])}
+        return {"not": self._original.normalise(clause.location, part)}
+
+    def _through(self, location: Location, edge: Steps, target: Location, inner: Node) -> Node:
+        """What a value must be for the schema at the edge's end to decide, on a part that meets `inner`."""
+        node, keyword = self._original.nodes[location], edge[0]
+        if keyword in ("anyOf", "oneOf"):
+            return all_of(inner, none_of([each for at, each in enumerate(node[str(keyword)]) if at != edge[1]]))
+        if keyword in ("then", "else"):
+            return all_of(node["if"] if keyword == "then" else {"not": node["if"]}, inner)
+        if keyword in ("dependencies", "dependentSchemas"):
+            return all_of(of_type("object", required=[edge[1]]), inner)
+        if keyword == "not":
+            return self._original.nodes[target]
+        if is_in_place(edge):
+            return inner
+        if keyword == "properties":
+            return choices.with_property(str(edge[1]), inner)
+        if keyword == "patternProperties":
+            return choices.with_key({"pattern": edge[1]}, inner)
+        if keyword == "propertyNames":
+            return choices.with_key(inner, {})
+        if keyword in ("additionalProperties", "unevaluatedProperties"):
+            return choices.with_additional_key(node if keyword[0] == "a" else self._original.evaluated(location), inner)
+        if keyword == "contains":
+            return all_of(
+                choices.with_further_item({}, inner), {"items": {"anyOf": [inner, {"not": node["contains"]}]}}
+            )
+        return choices.with_item_at(int(edge[1]), inner) if len(edge) > 1 else choices.with_further_item(node, inner)
+
+
+def _solve(nodes: list[Node], base: Json) -> Json:
+    try:
+        return Search(_BUDGET).solve(nodes, base)
+    except (RecursionError, UnicodeError):  # a schema that refers to itself in place; a lone surrogate
+        return MISSING
+
+
+def _shortest_routes(bundle: Bundle) -> dict[Location, list[Route]]:
+    """A few for each schema, since on one route another alternative may hide its clauses."""
+    found: dict[tuple[Location, bool], list[Route]] = {}
+    pending: deque[tuple[Location, bool, Route]] = deque([(bundle.root, True, ())])
+    while pending:
+        location, weakens, route = pending.popleft()
+        routes = found.setdefault((location, weakens), [])
+        if len(routes) < _ROUTES:
+            routes.append(route)
+            for edge, target, flag in polar_edges(bundle, location, weakens):
+                pending.append((target, flag, (*route, (location, edge, target))))
+    return {location: routes for (location, weakens), routes in found.items() if weakens}
+
+
+def progress_along(route: Route, value: Json) -> int:
+    """How much of the route a value already has, and so how little must be grafted on."""
+    values = [value]
+    for reached, (_, edge, _) in enumerate(route):
+        if edge[0] == "properties":
+            values = [each[edge[1]] for each in values if isinstance(each, dict) and edge[1] in each]
+        elif not is_in_place(edge):
+            inner = (
+                each.values() if isinstance(each, dict) else each for each in values if isinstance(each, (dict, list))
+            )
+            values = [item for items in inner for item in items][:50]
+        if not values:
+            return reached
+    return len(route)

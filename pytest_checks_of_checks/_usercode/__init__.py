@@ -1,0 +1,1 @@
+"""Importing and calling users' Python and commands."""

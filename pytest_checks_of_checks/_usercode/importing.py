@@ -1,0 +1,185 @@
+"""Importing what a suite names: `pkg.mod:name` and `file.py:name`."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import importlib.util
+import inspect
+import re
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from .._base.text import did_you_mean, show
+from .._documents.source import absolute
+from .._rules.base import CheckError
+from .calling import T, guarded
+
+_LOCK = threading.RLock()
+
+
+class _Folder(AbstractContextManager[None]):
+    """A folder's modules, importable by name only while its code runs.
+
+    Two suites may each have a `helpers.py`, and so may the repository's tests. Left in
+    `sys.modules`, the first would be used for all, and a verdict would be about other code.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._names = {
+            entry.stem
+            for entry in path.iterdir()
+            if entry.suffix == ".py" or (entry.name.isidentifier() and (entry / "__init__.py").exists())
+        } - {*sys.stdlib_module_names, "__init__", "__main__", __name__.partition(".")[0]}
+        self._own: dict[str, ModuleType] = {}
+        self._displaced: dict[str, ModuleType] = {}
+        self._private: set[str] = set()
+        self._depth = 0
+
+    def __enter__(self) -> None:
+        _LOCK.acquire()
+        self._depth += 1
+        if self._depth > 1:
+            return
+        shared = str(self.path) in sys.path  # then the repository's tests see these very modules
+        loaded = self._names & sys.modules.keys()
+        foreign = {name for name in loaded if not self._holds(sys.modules[name])}
+        self._private = foreign if shared else (self._names - loaded) | foreign
+        self._displaced = _take_modules(foreign)
+        for name, module in self._own.items():
+            sys.modules.setdefault(name, module)
+        sys.path.insert(0, str(self.path))
+
+    def __exit__(self, *details: object) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            with contextlib.suppress(ValueError):
+                sys.path.remove(str(self.path))
+            self._own.update(_take_modules(self._private))
+            sys.modules.update(self._displaced)
+        _LOCK.release()
+
+    def _holds(self, module: ModuleType) -> bool:
+        file = Path(getattr(module, "__file__", None) or "/")
+        return (file.parent.parent if file.name == "__init__.py" else file.parent) == self.path
+
+
+def _take_modules(names: set[str]) -> dict[str, ModuleType]:
+    taken = {name: sys.modules.pop(name) for name in names & sys.modules.keys()}
+    packages = tuple(f"{name}." for name, module in taken.items() if hasattr(module, "__path__"))
+    if packages:
+        taken.update({name: sys.modules.pop(name) for name in list(sys.modules) if name.startswith(packages)})
+    return taken
+
+
+@dataclass(frozen=True)
+class Imported:
+    value: Any
+    #: To be entered whenever the value's code runs.
+    scope: AbstractContextManager[None]
+    files: tuple[Path, ...]
+
+    def run(self, call: Callable[[], T]) -> T:
+        with self.scope:
+            return guarded(call)
+
+
+class Importer:
+    def __init__(self) -> None:
+        self._folders: dict[Path, _Folder] = {}
+        self._files: dict[Path, ModuleType] = {}
+
+    def module(self, name: str, folders: Sequence[Path]) -> Imported:
+        """A file in the first folder, or a module on `sys.path` or in any folder. Else CheckError."""
+        importlib.invalidate_caches()
+        scope: AbstractContextManager[None] = contextlib.nullcontext()
+        file = absolute(folders[0] / name) if name.endswith(".py") else None
+        if file is not None:
+            if not file.is_file():
+                siblings = [entry.name for entry in file.parent.glob("*.py")]
+                raise CheckError(f"there is no such file. {did_you_mean(file.name, siblings)}".rstrip("."))
+            root, name = _package_of(file)
+            scope = self._folder(root)
+        elif not all(part.isidentifier() for part in name.split(".")):
+            raise CheckError("this is neither a module's name nor a .py file")
+        else:
+            top = name.partition(".")[0]
+            if top not in sys.modules and importlib.util.find_spec(top) is None:
+                homes = (each for each in folders if (each / f"{top}.py").exists() or (each / top).is_dir())
+                scope = next(map(self._folder, homes), scope)
+        # Bytecode is trusted by the second and by size, so a quick edit could run the old check.
+        writes_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        try:
+            with scope:
+                module = guarded(lambda: self._file(file, name) if file else importlib.import_module(name))
+        finally:
+            sys.dont_write_bytecode = writes_bytecode
+        return Imported(module, scope, _files_of([module]))
+
+    def attribute(self, reference: str, folders: Sequence[Path]) -> Imported:
+        module_name, _, dotted = reference.rpartition(":")
+        if not module_name or not dotted:
+            raise CheckError('write it as "pkg.mod:name" or "file.py:name"')
+        module = self.module(module_name, folders)
+        value, definers = module.value, []
+        with module.scope:
+            for part in dotted.split("."):
+                if not guarded(lambda: hasattr(value, part)):  # noqa: B023
+                    public = [name for name in dir(value) if not name.startswith("_")]
+                    raise CheckError(f"it has no {show(part)}. {did_you_mean(part, public)}".rstrip("."))
+                value = getattr(value, part)
+                inner = getattr(value, "func", value)  # functools.partial
+                definers += [inspect.getmodule(each) for each in (inner, getattr(inner, "__wrapped__", inner))]
+        if not callable(value):
+            raise CheckError(f"{dotted} is not callable")
+        own = [file for file in _files_of(definers) if not is_installed(file)]
+        return Imported(value, module.scope, tuple(dict.fromkeys([*module.files, *own])))
+
+    def _folder(self, path: Path) -> _Folder:
+        if path not in self._folders:
+            self._folders[path] = _Folder(path)
+        return self._folders[path]
+
+    def _file(self, file: Path, name: str) -> ModuleType:
+        if file not in self._files:
+            plain = all(part.isidentifier() for part in name.split(".")) and name not in sys.stdlib_module_names
+            found = importlib.util.find_spec(name) if plain else None
+            if found and found.origin and absolute(found.origin) == file:
+                self._files[file] = importlib.import_module(name)
+            else:
+                self._files[file] = _execute(file, "_checks_of_checks_" + re.sub(r"\W", "_", name))
+        return self._files[file]
+
+
+def _execute(file: Path, name: str) -> ModuleType:
+    module = ModuleType(name)
+    module.__file__ = str(file)
+    sys.modules[name] = module  # dataclasses and pydantic look their module up
+    exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def _package_of(file: Path) -> tuple[Path, str]:
+    """The folder to import from, and the name there. Only relative imports need the package."""
+    root = file.parent
+    if re.search(rb"(?m)^\s*from \.", file.read_bytes()):
+        while (root / "__init__.py").exists() and root != root.parent:
+            root = root.parent
+    return root, ".".join(file.relative_to(root).with_suffix("").parts)
+
+
+def _files_of(modules: Sequence[ModuleType | None]) -> tuple[Path, ...]:
+    files = [getattr(module, "__file__", None) for module in modules]
+    return tuple(absolute(file) for file in files if file and Path(file).is_file())
+
+
+def is_installed(file: Path) -> bool:
+    standard_library = Path(contextlib.__file__).parent
+    return bool({"site-packages", "dist-packages"} & set(file.parts)) or file.is_relative_to(standard_library)

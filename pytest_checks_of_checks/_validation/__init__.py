@@ -1,1 +1,0 @@
-"""The two passes, the trust rule, findings and gates."""
