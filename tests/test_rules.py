@@ -6,9 +6,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from support import compiled, documents, rule, scalars
 
+from pytest_checks_of_checks._base.answers import CheckError
 from pytest_checks_of_checks._base.paths import format_path
 from pytest_checks_of_checks._patterns.engine import Pattern
-from pytest_checks_of_checks._rules.base import CheckError
 
 WHEN = {"rule": "when", "if": {"path": "k", "in": [1, None]}, "then": rule("present", "a")}
 

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from support import assert_valid, check, example, kinds, mutation, rule, suite
 
 from pytest_checks_of_checks._documents.source import Place
-from pytest_checks_of_checks._model.suite import ERROR, FAIL, PASS, Case, Check, Label, Row
+from pytest_checks_of_checks._model.row import ERROR, FAIL, PASS, Row
+from pytest_checks_of_checks._model.suite import Case, Check, Label
 from pytest_checks_of_checks._results.trust import decide
 
 BLANK = mutation("blank", {"op": "set", "path": "title", "value": " "})

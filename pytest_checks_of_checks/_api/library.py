@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .._base.answers import CheckError
 from .._base.paths import format_path
 from .._base.text import count, printable, printable_lines, some, value_aside
 from .._base.values import MISSING, Json, as_json, deep_copy
 from .._documents.source import absolute
 from .._loading.discovery import Entry
 from .._loading.workspace import Workspace
-from .._model import suite as _model
+from .._model.suite import Check
 from .._results.evaluation import Evaluation, Options
 from .._results.gates import errors_outcome, listed
-from .._rules.base import CheckError
 from .._run.run import Run
 from .._run.self_test import SelfTestError
 
@@ -159,7 +159,7 @@ def require_trust(evaluation: Evaluation) -> None:
         )
 
 
-def apply_check(check: _model.Check, document: Json) -> Iterator[tuple[Violation, Json]]:
+def apply_check(check: Check, document: Json) -> Iterator[tuple[Violation, Json]]:
     """Each violation, with the value that it is about."""
     stage = "gating" if check.gating else "advisory"
     try:

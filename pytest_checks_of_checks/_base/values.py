@@ -141,3 +141,19 @@ def canonical(value: Json) -> bytes:
 
 def digest(value: Json) -> str:
     return digest_bytes(canonical(value))
+
+
+class ValueSet:
+    """Membership by JSON equality, with a missing value read as null."""
+
+    def __init__(self, values: list[Json]) -> None:
+        self.values = list({identity(value): value for value in values}.values())
+        self._identities = frozenset(map(identity, values))
+
+    def __contains__(self, value: Json) -> bool:
+        if type(value) is not str:
+            value = identity(None if value is MISSING else value)
+        return value in self._identities
+
+    def without(self, index: int) -> ValueSet:
+        return ValueSet(self.values[:index] + self.values[index + 1 :])

@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from .._api.library import Refusal
+from .._base.answers import CheckError
 from .._base.values import deep_copy
 from .._documents.journal import add_records
 from .._judgment.model import ModelJudge, ServerError
 from .._judgment.questions import Judge, NoAnswerError, Question
-from .._model.suite import Suite
-from .._rules.base import CheckError
+from .._model.suite import LoadedSuite
 from .._usercode.calling import as_boolean, plain_text, settle
 from .._usercode.importing import Importer
 from .console import complain, progress_bar
@@ -42,7 +42,7 @@ def model_answerer(arguments: argparse.Namespace) -> Answerer:
         raise Refusal(f"the server's URL {url} can't be used: {error}") from None
 
 
-def function_answerer(reference: str, suite: Suite) -> Answerer:
+def function_answerer(reference: str, suite: LoadedSuite) -> Answerer:
     file = reference.rpartition(":")[0]
     folders = [Path.cwd(), suite.path.parent] if os.path.isfile(file) else [suite.path.parent, Path.cwd()]
     try:

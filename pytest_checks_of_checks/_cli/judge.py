@@ -23,7 +23,7 @@ from .._documents.writing import write_atomically
 from .._findings.problems import Problems
 from .._judgment import sheets
 from .._judgment.questions import Judge, Question, judgments_file, questions
-from .._model.suite import Suite, same_name
+from .._model.suite import LoadedSuite, same_name
 from .asking import ask_person
 from .automatic import concurrently, function_answerer, model_answerer, record_replies, reply_of
 from .console import FAILED, FINE, Console, complain, opened, refuse_errors, refuse_overwrite, shown
@@ -88,7 +88,7 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
     return FAILED if judge.model and answered < len(asked) else FINE
 
 
-def _refuse_unfit(suite: Suite, judge: Judge) -> None:
+def _refuse_unfit(suite: LoadedSuite, judge: Judge) -> None:
     if all(check.rule for check in suite.checks):
         raise Refusal(f"{shown(suite.path)} has no judgment check, so there is nothing to ask.")
     if not judge.name:
@@ -114,7 +114,7 @@ def _export(path: Path, asked: Sequence[Question], console: Console, *, force: b
     return FINE
 
 
-def _import(path: Path, suite: Suite, judge: Judge, console: Console) -> int:
+def _import(path: Path, suite: LoadedSuite, judge: Judge, console: Console) -> int:
     problems, asked, known = Problems(), questions(suite, judge, again=True), judge.answers(suite)
     answers = sheets.import_sheet(path, asked, problems)
     refuse_errors(problems, shown(path), ", so nothing was recorded")

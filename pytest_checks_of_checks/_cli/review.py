@@ -25,7 +25,7 @@ from .._documents.journal import add_records
 from .._documents.reading import read_source
 from .._documents.source import DocumentError, Place, absolute
 from .._findings.problems import Problems
-from .._model.suite import Suite, beside
+from .._model.suite import LoadedSuite, beside
 from .._reports.phrases import review_status, tally
 from .console import FINE, Console, opened, refuse_errors, shown
 
@@ -86,7 +86,7 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
     return FINE
 
 
-def _verdict(arguments: argparse.Namespace, suite: Suite) -> Json:
+def _verdict(arguments: argparse.Namespace, suite: LoadedSuite) -> Json:
     problems = Problems()
     if arguments.file:
         path = absolute(arguments.file)

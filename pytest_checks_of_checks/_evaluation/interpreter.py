@@ -17,7 +17,7 @@ from typing import IO, Any
 from .._base import limits
 from .._base.paths import read
 from .._base.values import Steps
-from .._model.suite import Check, Suite
+from .._model.suite import Check, LoadedSuite
 from .._usercode.processes import end_group
 from .passes import Pass
 
@@ -115,7 +115,13 @@ class SecondInterpreter:
             atexit.unregister(self.close)
 
     def run(
-        self, suite: Suite, check: Check, order: Sequence[int], places: Mapping[int, Steps], into: Pass, slowest: float
+        self,
+        suite: LoadedSuite,
+        check: Check,
+        order: Sequence[int],
+        places: Mapping[int, Steps],
+        into: Pass,
+        slowest: float,
     ) -> None:
         """`slowest` is the longest that a case took in the first pass."""
         wait = check.repeat_timeout or _LEAST_WAIT + 10 * slowest
@@ -149,7 +155,7 @@ class SecondInterpreter:
                 raise
 
     def _start(
-        self, suite: Suite, check: Check, order: Sequence[int], places: Mapping[int, Steps], timeouts: list[str]
+        self, suite: LoadedSuite, check: Check, order: Sequence[int], places: Mapping[int, Steps], timeouts: list[str]
     ) -> _Process:
         if self._process is None:
             self._process = _Process()

@@ -8,10 +8,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from .._base import limits
+from .._base.answers import CheckError, Objection
 from .._base.paths import is_under
 from .._base.values import Json, Steps
-from .._model.suite import ELSEWHERE, ERROR, FAIL, NOT_ASKED, PASS
-from .._rules.base import CheckError, CompiledRule, Violation
+from .._model.row import ELSEWHERE, ERROR, FAIL, NOT_ASKED, PASS
+from .._rules.base import CompiledRule
 
 _KEPT_VIOLATIONS = 20
 
@@ -20,7 +21,7 @@ _KEPT_VIOLATIONS = 20
 class Pass:
     cells: bytearray
     errors: dict[int, str] = field(default_factory=dict)
-    violations: dict[int, list[Violation]] = field(default_factory=dict)
+    violations: dict[int, list[Objection]] = field(default_factory=dict)
     timeouts: list[str] = field(default_factory=list)
     uses_randomness: bool = False
 
@@ -59,7 +60,7 @@ class Pass:
             except (RecursionError, MemoryError) as error:
                 self.record_error(index, f"{type(error).__name__}: the document is too deep or too large for it")
 
-    def _run_fully(self, found: list[Violation], index: int, place: Steps | None, keep: bool) -> None:
+    def _run_fully(self, found: list[Objection], index: int, place: Steps | None, keep: bool) -> None:
         right_reason = place is None or any(is_under(violation.path, place) for violation in found)
         self.cells[index] = PASS if not found else FAIL if right_reason else ELSEWHERE
         if found and keep:

@@ -7,15 +7,17 @@ from collections import Counter
 from collections.abc import Sequence
 
 from .._base import limits
+from .._base.answers import CheckError, Objection
 from .._base.values import Steps
 from .._judgment.panel import panel_row
-from .._model.suite import ELSEWHERE, FAIL, PASS, Check, Row, Suite
-from .._rules.base import CheckError, CompiledRule, Twin, Violation
+from .._model.row import ELSEWHERE, FAIL, PASS, Row
+from .._model.suite import Check, LoadedSuite
+from .._rules.base import CompiledRule, Twin
 from .interpreter import SecondInterpreter
 from .passes import Pass
 
 
-def compute_row(suite: Suite, check: Check, interpreter: SecondInterpreter) -> Row:
+def compute_row(suite: LoadedSuite, check: Check, interpreter: SecondInterpreter) -> Row:
     rule = check.rule
     if rule is None:
         return panel_row(suite, check)
@@ -47,12 +49,12 @@ def compute_row(suite: Suite, check: Check, interpreter: SecondInterpreter) -> R
     )
     for name, twin in declared_twins(check).items():
         with Pass.over(0).watching_randomness(3):
-            told = telling_case(twin.build(), suite, row, order)
+            told = telling_case(rule.edited(twin.edit), suite, row, order)
         row.twins[name] = None if told is None else suite.cases[told].id
     return row
 
 
-def _places(suite: Suite, check: Check) -> dict[int, Steps]:
+def _places(suite: LoadedSuite, check: Check) -> dict[int, Steps]:
     """`at` binds a case's targets or, where it has none, every check."""
     labels = ((index, suite.cases[index].label) for index in suite.placed)
     return {
@@ -72,7 +74,7 @@ def declared_twins(check: Check) -> dict[str, Twin]:
     return named
 
 
-def telling_case(twin: CompiledRule, suite: Suite, row: Row, order: Sequence[int]) -> int | None:
+def telling_case(twin: CompiledRule, suite: LoadedSuite, row: Row, order: Sequence[int]) -> int | None:
     """The first case on which the twin gives the other answer. A crash tells nothing."""
     timeouts = 0
     for index in order:
@@ -87,10 +89,10 @@ def telling_case(twin: CompiledRule, suite: Suite, row: Row, order: Sequence[int
     return None
 
 
-def violations_of(suite: Suite, check: Check, row: Row, index: int) -> list[Violation]:
+def violations_of(suite: LoadedSuite, check: Check, row: Row, index: int) -> list[Objection]:
     if check.rule is None or check.runs_user_code:
         return row.violations.get(index, [])
-    found: list[Violation] = []
+    found: list[Objection] = []
     try:
         found.extend(check.rule.violations(suite.documents[index]) if row.cells[index] in (FAIL, ELSEWHERE) else ())
     except CheckError:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import posixpath
 from dataclasses import dataclass, field
 
+from .._base.answers import Objection
 from .._base.text import count, some
 from .._base.values import Json, digest
-from .._model.suite import DISPUTED, FAIL, NOT_ASKED, PASS, Answer, Check, Row, Suite, same_name
-from .._rules.base import Violation
+from .._model.row import DISPUTED, FAIL, NOT_ASKED, PASS, Row
+from .._model.suite import Answer, Check, LoadedSuite, same_name
 from .statistics import cohen_kappa, krippendorff_alpha, wilson_interval
 
 
@@ -28,20 +29,20 @@ class _Judge:
     excluded: str | None = None
 
 
-def panel_row(suite: Suite, check: Check) -> Row:
+def panel_row(suite: LoadedSuite, check: Check) -> Row:
     asked = list(suite.cases_of(check))
     judges = _judges(suite, check, asked)
     deciders, problem = _deciders(judges, check)
     cells = bytearray([NOT_ASKED]) * len(suite.cases)
-    said: dict[int, list[Violation]] = {}
+    said: dict[int, list[Objection]] = {}
     voices = deciders + [judge for judge in judges if judge.kind == "person" and judge not in deciders]
     for index in asked if deciders else ():
         answers = [judge.answers[index] for judge in voices if index in judge.answers]
-        said[index] = [Violation((), _quote(answer), suite.cases[index].document) for answer in answers]
+        said[index] = [Objection((), _quote(answer), suite.cases[index].document) for answer in answers]
         dispute = _dispute(index, deciders, voices)
         cells[index] = DISPUTED if dispute else PASS if answers[0].passes else FAIL
         if dispute:
-            said[index].insert(0, Violation((), dispute, suite.cases[index].document))
+            said[index].insert(0, Objection((), dispute, suite.cases[index].document))
             problem = problem or f"{dispute} on {suite.cases[index].id}"
     panel = {
         "problem": problem,
@@ -57,7 +58,7 @@ def _quote(answer: Answer) -> str:
     )
 
 
-def _judges(suite: Suite, check: Check, asked: list[int]) -> list[_Judge]:
+def _judges(suite: LoadedSuite, check: Check, asked: list[int]) -> list[_Judge]:
     cases: dict[str, list[int]] = {}
     for index in asked:
         cases.setdefault(question_digest(check, suite.cases[index].document), []).append(index)
@@ -110,7 +111,7 @@ def _dispute(index: int, deciders: list[_Judge], voices: list[_Judge]) -> str | 
     return None
 
 
-def _scorecard(judge: _Judge, suite: Suite, decides: bool) -> Json:
+def _scorecard(judge: _Judge, suite: LoadedSuite, decides: bool) -> Json:
     def failures(good: bool) -> Json:
         failed = [not a.passes for index, a in judge.answers.items() if (suite.cases[index].kind == "good") == good]
         interval = wilson_interval(sum(failed), len(failed))

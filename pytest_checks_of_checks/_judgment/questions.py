@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .._base.text import document_text
 from .._base.values import Json, digest
-from .._model.suite import Check, Suite, beside, same_name
+from .._model.suite import Check, LoadedSuite, beside, same_name
 from .panel import question_digest
 
 
@@ -54,7 +54,7 @@ class Judge:
         }
         return {**line, **({"model": self.model} if self.model else {}), **({"reason": reason} if reason else {})}
 
-    def answers(self, suite: Suite) -> dict[tuple[str, str], tuple[bool, str]]:
+    def answers(self, suite: LoadedSuite) -> dict[tuple[str, str], tuple[bool, str]]:
         """Its latest answer and reason, by check and digest."""
         own = (same_name(self.name), self.kind, self.model)
         return {
@@ -64,11 +64,11 @@ class Judge:
         }
 
 
-def judgments_file(suite: Suite) -> Path:
+def judgments_file(suite: LoadedSuite) -> Path:
     return beside(suite.path, suite.stem, "judgments")
 
 
-def questions(suite: Suite, judge: Judge, *, again: bool) -> list[Question]:
+def questions(suite: LoadedSuite, judge: Judge, *, again: bool) -> list[Question]:
     """Check by check, and in an order that is this judge's own and says nothing of the labels."""
     answered = {} if again else judge.answers(suite)
     found = []

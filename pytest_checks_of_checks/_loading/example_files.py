@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from .._base.paths import format_path, read
 from .._base.text import count, did_you_mean, loosely, show, some
-from .._base.values import MISSING, Json, Steps, digest_bytes, is_number, kind_of
+from .._base.values import MISSING, Json, Steps, ValueSet, digest_bytes, is_number, kind_of
 from .._documents.encoding import decode, read_bytes, unix_lines
 from .._documents.json_format import parse_strict
 from .._documents.json_lines import JSON_LINES, json_lines
@@ -22,7 +22,6 @@ from .._findings.finding import Finding
 from .._findings.problems import Keys
 from .._rules.combinators import read_condition
 from .._rules.context import Context, Input
-from .._rules.values import ValueSet
 from .globs import match_files
 
 FILE_KEYS: Keys = {"file": str, "rows": str, "where": dict, "example_from": str, "id_from": str, "parse": str}

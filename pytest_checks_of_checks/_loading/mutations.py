@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from .._base import limits
+from .._base.answers import CheckError
 from .._base.paths import read
 from .._base.text import show, some
 from .._base.values import MISSING, Json, Steps, as_json, deep_copy, depth_of
 from .._documents.source import Place
 from .._findings.problems import Keys, Problems
 from .._model.suite import Case, Label
-from .._rules.base import CheckError
 from .._rules.context import Context
 from .._rules.extension import Operator
 from .._rules.operators import PACK_OPERATORS, BuiltinOperator, NotApplicableError, ReplaceText, mutate

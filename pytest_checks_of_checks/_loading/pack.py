@@ -7,10 +7,10 @@ import json
 from pathlib import Path
 from typing import Any
 
+from .._base.answers import CheckError
 from .._base.values import Json, equal
 from .._documents.source import Place
 from .._findings.problems import Problems
-from .._rules.base import CheckError
 from .._schemas import engine as schema_engine
 from .discovery import Entry
 

@@ -1,4 +1,4 @@
-"""Loading one suite with its sets: the whole Suite, or all of its errors."""
+"""Loading one suite with its sets: the whole of it, or all of its errors."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from .._base.values import Json
 from .._documents.source import Place
 from .._findings.finding import Finding
 from .._findings.problems import Keys, Problems
-from .._model.suite import Case, Check, ExampleSet, Suite, beside
+from .._model.suite import Case, Check, ExampleSet, LoadedSuite, beside
 from .._rules.context import Context
 from .annotations import check_expected, read_waivers
 from .answers import read_answers
@@ -41,19 +41,21 @@ _SUITE_KEYS: Keys = {
 
 
 @dataclass(frozen=True)
-class Loaded:
+class SuiteReading:
     entry: Entry
-    suite: Suite | None
+    suite: LoadedSuite | None
     errors: list[Finding]
     set_errors: dict[Path, list[Finding]] = field(default_factory=dict)
 
 
-def load_suite(entry: Entry, sets: Sequence[Entry], sharers: Mapping[Path, list[Entry]], context: Context) -> Loaded:
+def read_suite(
+    entry: Entry, sets: Sequence[Entry], sharers: Mapping[Path, list[Entry]], context: Context
+) -> SuiteReading:
     problems, place = context.problems, entry.place
     if place is None:
         if entry.error:
             problems.unreadable(entry.path, entry.error)
-        return Loaded(entry, None, problems.errors)
+        return SuiteReading(entry, None, problems.errors)
     held_to_pack = context.pack_only and not is_the_pack(entry)
     key = "check_suite" if "check_suite" in entry.value else "checks"
     fields = _top_level(entry, place, {key: list}, _SUITE_KEYS, context, held_to_pack)
@@ -84,8 +86,8 @@ def load_suite(entry: Entry, sets: Sequence[Entry], sharers: Mapping[Path, list[
     judged = [check.id for check in checks if check.rubric_item and check.rule is None]
     answers = read_answers(beside(entry.path, entry.stem, "judgments"), judged, context) if judged else []
     if problems.errors:
-        return Loaded(entry, None, problems.errors, merger.set_errors)
-    suite = Suite(
+        return SuiteReading(entry, None, problems.errors, merger.set_errors)
+    suite = LoadedSuite(
         place=place,
         project=context.project,
         stem=entry.stem,
@@ -106,7 +108,7 @@ def load_suite(entry: Entry, sets: Sequence[Entry], sharers: Mapping[Path, list[
         ),
         held_to_pack=held_to_pack,
     )
-    return Loaded(entry, suite, [])
+    return SuiteReading(entry, suite, [])
 
 
 def _top_level(

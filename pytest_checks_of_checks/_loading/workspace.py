@@ -15,7 +15,7 @@ from .._findings.problems import Problems
 from .._rules.context import Context, Files
 from .._usercode.importing import Importer
 from .discovery import Entry, find_files, project_of, recognise
-from .suites import Loaded, load_suite
+from .suites import SuiteReading, read_suite
 
 
 @dataclass
@@ -44,7 +44,7 @@ class Workspace:
         self._projects: dict[Path, Path] = {}
         self._entries: dict[Path, Entry | None] = {}
         self._pairings: dict[Path, _Pairing] = {}
-        self._loaded: dict[Path, Loaded] = {}
+        self._loaded: dict[Path, SuiteReading] = {}
         projects = {self._project(folder) for folder in folders}
         #: What paths in reports are relative to.
         self.base = projects.pop() if len(projects) == 1 else self._project(cwd)
@@ -65,7 +65,7 @@ class Workspace:
     def suites_of(self, example_set: Entry) -> list[Entry]:
         return self._pairing(example_set.path).suites_of.get(example_set.path, [])
 
-    def load(self, suite: Entry) -> Loaded:
+    def load(self, suite: Entry) -> SuiteReading:
         if suite.path not in self._loaded:
             pairing = self._pairing(suite.path)
             sets = pairing.sets_of.get(suite.path, [])
@@ -73,7 +73,7 @@ class Workspace:
             for each in sets:
                 context.problems.errors += pairing.strays.get(each.path, []) if each.place else []
             sharers = {each.path: [s for s in self.suites_of(each) if s is not suite] for each in sets}
-            self._loaded[suite.path] = load_suite(suite, sets, sharers, context)
+            self._loaded[suite.path] = read_suite(suite, sets, sharers, context)
         return self._loaded[suite.path]
 
     def errors_of_set(self, example_set: Entry) -> list[Finding]:

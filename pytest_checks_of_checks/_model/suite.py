@@ -1,9 +1,9 @@
-"""The values that a loaded suite is made of, and the row that evaluating one of its checks gives."""
+"""The values that a loaded suite is made of."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from .._base.values import Json, Steps
 from .._documents.source import Place
 from .._findings.finding import Finding
-from .._rules.base import CompiledRule, Violation
+from .._rules.base import CompiledRule
 from .._rules.context import Input
 
 CaseKind = Literal["good", "bad", "mutant"]
@@ -95,7 +95,7 @@ class Answer:
 
 
 @dataclass(frozen=True, eq=False)
-class Suite:
+class LoadedSuite:
     place: Place
     project: Path
     stem: str
@@ -167,40 +167,3 @@ def same_name(name: str) -> str:
 
 def beside(suite: Path, stem: str, kind: str) -> Path:
     return suite.with_name(f"{stem}.{kind}.jsonl")
-
-
-# A cell of a row. ELSEWHERE failed, but not at the case's `at`; DISPUTED is a panel's disagreement.
-PASS, FAIL, ERROR, ELSEWHERE, NOT_ASKED, UNSTABLE, DISPUTED = b"pfew-ud"
-
-
-@dataclass
-class Row:
-    """Both passes of one check over all of a suite's cases: a byte for each, and sparse details."""
-
-    first: bytes
-    second: bytes
-    errors: dict[int, str] = field(default_factory=dict)
-    #: What users' code or the judges said. A built-in rule is asked again instead.
-    violations: dict[int, list[Violation]] = field(default_factory=dict)
-    uses_randomness: bool = False
-    #: The seconds that users' Python took on its slowest case. Limits on its later runs go by that.
-    slowest: float = 0.0
-    #: For each declared twin, the case that tells it from the check, or None.
-    twins: dict[str, str | None] = field(default_factory=dict)
-    panel: Json = None
-
-    @cached_property
-    def cells(self) -> bytes:
-        if self.first == self.second:
-            return self.first
-        return bytes(
-            one if one == other else ERROR if ERROR in (one, other) else UNSTABLE
-            for one, other in zip(self.first, self.second, strict=True)
-        )
-
-    def where(self, cell: int) -> list[int]:
-        found, index = [], self.cells.find(cell)
-        while index >= 0:
-            found.append(index)
-            index = self.cells.find(cell, index + 1)
-        return found

@@ -15,8 +15,8 @@ import warnings
 from typing import Any
 
 from .._base import limits
+from .._base.answers import CheckError
 from .._base.text import show
-from .._rules.base import CheckError
 from .translation import translate
 
 _parser: Any = importlib.import_module("re._parser" if sys.version_info >= (3, 11) else "sre_parse")
@@ -116,6 +116,9 @@ class Pattern:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 self._quick = re.compile(text).search
+
+    def __reduce__(self) -> tuple[type[Pattern], tuple[str]]:
+        return Pattern, (self.text,)
 
     def search(self, text: str) -> re.Match[str] | None:
         if len(text) <= self._quick_length:

@@ -20,7 +20,7 @@ from .collectors import ChecksFile, case_items
 from .items import SuiteItem
 
 #: A JSON string on a test report, which is how results reach xdist's controller.
-PARCEL = "checks_of_checks_parcel"
+CONTRIBUTION = "checks_of_checks_contribution"
 INVENTORY = "checks_of_checks_inventory"
 
 
@@ -94,19 +94,19 @@ class Collection:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport | None:
-        parcel = self._parcel(item, call.when) if isinstance(item, SuiteItem) else None
-        if parcel is None:
+        contribution = self._contribution(item, call.when) if isinstance(item, SuiteItem) else None
+        if contribution is None:
             return None
         report = pytest.TestReport.from_item_and_call(item, call)
-        setattr(report, PARCEL, json.dumps({"path": self.run.shown(item.path), **parcel}))
+        setattr(report, CONTRIBUTION, json.dumps({"path": self.run.shown(item.path), **contribution}))
         return report
 
-    def _parcel(self, item: SuiteItem, when: str) -> Json:
+    def _contribution(self, item: SuiteItem, when: str) -> Json:
         if when == "setup" and item.path not in self._announced:  # before it runs, in case it kills the worker
             self._announced.add(item.path)
             entry = self._collected[item.path]
             return {"header": self.run.header(entry)} if entry.kind == "suite" else None
-        return item.parcel() if when == "call" and item.has_run and item.parcel else None
+        return item.contribution() if when == "call" and item.has_run and item.contribution else None
 
     def inventory(self) -> Json:
         """What was collected, whether or not any of its items was selected."""

@@ -15,7 +15,7 @@ from .._base.values import Json
 from .._documents.source import Place, relative
 from .._evaluation.rows import declared_twins
 from .._loading.discovery import Entry
-from .._model.suite import Check, Suite
+from .._model.suite import Check, LoadedSuite
 from .._results import gates
 from .._results.evaluation import Evaluation
 from .._results.gates import Outcome
@@ -29,7 +29,7 @@ _TOO_MANY = (
 )
 
 
-def case_items(suite: Suite, check: Check, mode: str) -> list[int] | range:
+def case_items(suite: LoadedSuite, check: Check, mode: str) -> list[int] | range:
     if mode == "targeted":
         return [index for index, case in enumerate(suite.good) if case.is_for(check)] + suite.targets_of(check)
     return suite.cases_of(check) if mode == "all" else []
@@ -57,9 +57,13 @@ class ChecksFile(pytest.File):
         for check in evaluation.suite.checks:
             yield CheckNode.from_parent(self, name=check.id, evaluation=evaluation, check=check, mode=self.mode)
         for name in gates.suite_items(evaluation.header):
-            parcel = partial(self._section_parcel, evaluation, _SECTIONS[name]) if name in _SECTIONS else None
+            contribution = (
+                partial(self._section_contribution, evaluation, _SECTIONS[name]) if name in _SECTIONS else None
+            )
             outcome = partial(self._suite_outcome, evaluation, name)
-            yield SuiteItem.from_parent(self, name=f"suite[{name}]", place=place, outcome=outcome, parcel=parcel)
+            yield SuiteItem.from_parent(
+                self, name=f"suite[{name}]", place=place, outcome=outcome, contribution=contribution
+            )
 
     def _well_formed(self) -> Outcome:
         cwd = self.config.invocation_params.dir
@@ -73,7 +77,7 @@ class ChecksFile(pytest.File):
         sections = self.run.sections(evaluation, ["pressure"] if needs_pressure and self.run.options.pressure else [])
         return gates.suite_outcome(name, evaluation.report(sections), evaluation.header)
 
-    def _section_parcel(self, evaluation: Evaluation, section: str) -> Json:
+    def _section_contribution(self, evaluation: Evaluation, section: str) -> Json:
         return {"sections": self.run.sections(evaluation, [section])}
 
 
@@ -100,7 +104,7 @@ class CheckNode(pytest.Class):
             name="verdict",
             place=check.place,
             outcome=outcomes.verdict,
-            parcel=lambda: {"parts": {check.id: evaluation.part(check)}},
+            contribution=lambda: {"parts": {check.id: evaluation.part(check)}},
         )
 
     def reportinfo(self) -> tuple[Path, int, str]:

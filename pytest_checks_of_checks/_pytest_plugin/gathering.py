@@ -18,7 +18,7 @@ from .._loading.selection import foreign_message, no_suite_message
 from .._reports.files import remove_old, write_report
 from .._reports.terminal import Line, Terminal
 from .._results.assembly import assemble, bare_header, whole_report
-from .collection import INVENTORY, PARCEL, Collection
+from .collection import CONTRIBUTION, INVENTORY, Collection
 from .sharing import FOLDER_KEY
 
 _MANY_ITEMS = 10_000
@@ -65,12 +65,12 @@ class Gathering:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._items += report.when == "call" and "checks_of_checks" in report.keywords
-        if text := getattr(report, PARCEL, None):
-            parcel = json.loads(text)
-            heard = self._heard.setdefault(parcel["path"], {"header": None, "parts": {}, "sections": {}})
-            heard["header"] = parcel.get("header", heard["header"])
-            heard["parts"].update(parcel.get("parts", {}))
-            heard["sections"].update(parcel.get("sections", {}))
+        if text := getattr(report, CONTRIBUTION, None):
+            contribution = json.loads(text)
+            heard = self._heard.setdefault(contribution["path"], {"header": None, "parts": {}, "sections": {}})
+            heard["header"] = contribution.get("header", heard["header"])
+            heard["parts"].update(contribution.get("parts", {}))
+            heard["sections"].update(contribution.get("sections", {}))
 
     def _what_was_collected(self, interrupted: bool) -> Json:
         if self._inventory is not None and not interrupted:

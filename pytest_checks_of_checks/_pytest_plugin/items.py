@@ -13,7 +13,8 @@ import pytest
 from .._base.text import printable, printable_lines
 from .._base.values import Json
 from .._documents.source import Place, relative
-from .._model.suite import NOT_ASKED, Check
+from .._model.row import NOT_ASKED
+from .._model.suite import Check
 from .._results import gates
 from .._results.evaluation import Evaluation
 from .._results.excuses import Excuses
@@ -51,12 +52,17 @@ class SuiteItem(pytest.Item):
     settled_hooks: Any = None
 
     def __init__(
-        self, *, place: Place, outcome: Callable[[], Outcome], parcel: Callable[[], Json] | None = None, **kwargs: Any
+        self,
+        *,
+        place: Place,
+        outcome: Callable[[], Outcome],
+        contribution: Callable[[], Json] | None = None,
+        **kwargs: Any,
     ) -> None:
-        """`parcel` gives what this item, once it has run, adds to the report."""
+        """`contribution` gives what this item, once it has run, adds to the report."""
         # Given as text, so that pytest parses it as it does the ids in its cache. Else --lf would miss it.
         super().__init__(nodeid=f"{kwargs['parent'].nodeid}::{kwargs['name']}", **kwargs)
-        self.place, self.outcome, self.parcel = place, outcome, parcel
+        self.place, self.outcome, self.contribution = place, outcome, contribution
         self.originalname = self.name.partition("[")[0]
         self.funcargs: dict[str, object] = {}
         self.has_run = False

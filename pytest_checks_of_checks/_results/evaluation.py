@@ -12,7 +12,8 @@ from .._base.values import Json
 from .._documents.source import Place, relative
 from .._evaluation.interpreter import SecondInterpreter
 from .._evaluation.rows import compute_row
-from .._model.suite import NOT_ASKED, Check, Label, Row, Suite, beside
+from .._model.row import NOT_ASKED, Row
+from .._model.suite import Check, Label, LoadedSuite, beside
 from .assembly import assemble
 from .trust import decide
 from .warnings import row_warnings, suite_warnings
@@ -49,7 +50,7 @@ class Options:
 class Evaluation:
     def __init__(
         self,
-        suite: Suite,
+        suite: LoadedSuite,
         base: Path,
         options: Options,
         interpreter: SecondInterpreter,

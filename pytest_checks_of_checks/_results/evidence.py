@@ -8,7 +8,8 @@ from .._base.paths import format_path
 from .._base.text import document_text, printable, shorten, value_aside
 from .._base.values import Json, shared_start, size_of
 from .._evaluation.rows import violations_of
-from .._model.suite import PASS, Check, Row, Suite
+from .._model.row import PASS, Row
+from .._model.suite import Check, LoadedSuite
 from .explain import describe_change
 
 _SHOWN_SIZE = 100_000
@@ -18,7 +19,7 @@ def _lines(document: Json) -> list[str]:
     return [printable(line.expandtabs(4)) for line in shorten(document_text(document), 3 * _SHOWN_SIZE).split("\n")]
 
 
-def case_evidence(suite: Suite, base: Path) -> Json:
+def case_evidence(suite: LoadedSuite, base: Path) -> Json:
     """A mutant is stored as the lines that differ from its example, which keeps a large matrix small."""
     cases: list[Json] = []
     examples: dict[str, tuple[int, list[str], bool]] = {}
@@ -43,7 +44,7 @@ def case_evidence(suite: Suite, base: Path) -> Json:
     return {"cases": cases}
 
 
-def row_evidence(suite: Suite, check: Check, row: Row) -> Json:
+def row_evidence(suite: LoadedSuite, check: Check, row: Row) -> Json:
     texts: dict[str, int] = {}
     said = {}
     for index, cell in enumerate(row.cells):

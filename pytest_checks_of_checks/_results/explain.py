@@ -8,14 +8,15 @@ from .._base.paths import difference, format_path, read
 from .._base.text import printable, shorten, show
 from .._base.values import MISSING, Json, shared_start
 from .._evaluation.rows import declared_twins, violations_of
-from .._model.suite import DISPUTED, ELSEWHERE, ERROR, FAIL, NOT_ASKED, PASS, UNSTABLE, Case, Check, Row, Suite
+from .._model.row import DISPUTED, ELSEWHERE, ERROR, FAIL, NOT_ASKED, PASS, UNSTABLE, Row
+from .._model.suite import Case, Check, LoadedSuite
 
 _WORDS = {PASS: "passed", FAIL: "failed", ELSEWHERE: "failed at another place"}
 _NOUNS = {"good": "known-good example", "bad": "known-bad example", "mutant": "mutant"}
 Fact = tuple[str, str]
 
 
-def case_fails(suite: Suite, check: Check, row: Row, index: int) -> bool:
+def case_fails(suite: LoadedSuite, check: Check, row: Row, index: int) -> bool:
     cell, case = row.cells[index], suite.cases[index]
     if cell in (ERROR, UNSTABLE, DISPUTED):
         return True
@@ -42,7 +43,7 @@ def describe_change(case: Case) -> str:
 
 
 class Explainer:
-    def __init__(self, suite: Suite, check: Check, row: Row, cwd: Path) -> None:
+    def __init__(self, suite: LoadedSuite, check: Check, row: Row, cwd: Path) -> None:
         self._suite, self._check, self._row, self._cwd = suite, check, row, cwd
 
     def _message(self, headline: str, facts: list[Fact], advice: str) -> str:

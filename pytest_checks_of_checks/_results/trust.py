@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from .._base.text import shorten, some
 from .._base.values import Json
-from .._model.suite import ELSEWHERE, ERROR, FAIL, NOT_ASKED, PASS, UNSTABLE, Check, Row, Suite
+from .._model.row import ELSEWHERE, ERROR, FAIL, NOT_ASKED, PASS, UNSTABLE, Row
+from .._model.suite import Check, LoadedSuite
 
 
-def decide(suite: Suite, check: Check, row: Row) -> dict[str, Json]:
+def decide(suite: LoadedSuite, check: Check, row: Row) -> dict[str, Json]:
     cases, cells, goods = suite.cases, row.cells, len(suite.good)
     judged = row.panel is None or row.panel["problem"] is None
     both = list(zip(row.first[:goods], row.second[:goods], strict=True))
@@ -30,7 +31,7 @@ def _differing(row: Row) -> list[int]:
     return [index for index, (one, other) in enumerate(zip(row.first, row.second, strict=True)) if one != other]
 
 
-def _verdict(result: dict[str, Json], row: Row, suite: Suite) -> tuple[str, str]:
+def _verdict(result: dict[str, Json], row: Row, suite: LoadedSuite) -> tuple[str, str]:
     errors, failed_good, missed = result["errors"], result["failed_good"], result["missed"]
     unstable = [suite.cases[index].id for index in row.where(UNSTABLE)]
     if failed_good:

@@ -9,12 +9,13 @@ from .._base.text import nearest, show, some
 from .._base.values import MISSING, Json, Steps
 from .._evaluation.rows import violations_of
 from .._findings.finding import Finding, Severity
-from .._model.suite import ELSEWHERE, FAIL, Check, Row, Suite, same_name
+from .._model.row import ELSEWHERE, FAIL, Row
+from .._model.suite import Check, LoadedSuite, same_name
 from .._rules.base import CompiledRule
 from .._rules.combinators import When
 
 
-def suite_warnings(suite: Suite) -> Iterator[Finding]:
+def suite_warnings(suite: LoadedSuite) -> Iterator[Finding]:
     """Those that need no evaluation."""
     severity: Severity = "error" if suite.held_to_pack else "warning"
     yield from suite.load_warnings
@@ -62,7 +63,7 @@ def _spelling(steps: Steps, documents: list[Json]) -> str | None:
     return match and f"Did you mean {show(format_path((*steps[:-1], match)))}?"
 
 
-def row_warnings(suite: Suite, check: Check, row: Row) -> Iterator[Finding]:
+def row_warnings(suite: LoadedSuite, check: Check, row: Row) -> Iterator[Finding]:
     if row.uses_randomness:
         message = "it draws on the global `random` generator, so two passes may agree only by luck."
         yield Finding("uses-randomness", message, check.place, check=check.id)

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
 
 from .._base.values import Json, Steps
+from .._schemas.bundle import Bundle
+from .._schemas.clauses import Clause
 
-if TYPE_CHECKING:
-    from .._schemas.bundle import Bundle
-    from .._schemas.clauses import Clause
-    from .base import CompiledRule
+
+class Aim:
+    """A hint at where a telling document lies."""
 
 
 @dataclass(frozen=True)
-class Values:
+class Values(Aim):
     """One of these values at the path. MISSING deletes."""
 
     path: Steps
@@ -22,7 +22,7 @@ class Values:
 
 
 @dataclass(frozen=True)
-class Length:
+class Length(Aim):
     """The list at the path, cut or padded to this length."""
 
     path: Steps
@@ -30,7 +30,7 @@ class Length:
 
 
 @dataclass(frozen=True)
-class Matching:
+class Matching(Aim):
     """Text under the path that the pattern matches."""
 
     path: Steps
@@ -38,7 +38,7 @@ class Matching:
 
 
 @dataclass(frozen=True)
-class InItem:
+class InItem(Aim):
     """The aim, in an item of the list at the path."""
 
     path: Steps
@@ -46,7 +46,7 @@ class InItem:
 
 
 @dataclass(frozen=True)
-class InText:
+class InText(Aim):
     """The aim, in the JSON text at the path."""
 
     path: Steps
@@ -54,7 +54,7 @@ class InText:
 
 
 @dataclass(frozen=True)
-class Given:
+class Given(Aim):
     """The aim, where a condition holds."""
 
     condition: Values
@@ -62,22 +62,10 @@ class Given:
 
 
 @dataclass(frozen=True)
-class Turning:
-    """The aim, where these rules also fail or, with `fail` false, pass."""
-
-    aim: Aim | None
-    rules: tuple[CompiledRule, ...]
-    fail: bool = True
-
-
-@dataclass(frozen=True)
-class Against:
+class Against(Aim):
     """A value at the path that breaks this clause of a schema alone, or without one, turns its answer."""
 
     path: Steps
     bundle: Bundle
     clause: Clause | None
     formats: bool
-
-
-Aim: TypeAlias = Values | Length | Matching | InItem | InText | Given | Turning | Against

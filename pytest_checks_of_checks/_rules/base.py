@@ -3,42 +3,52 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from pathlib import Path
+from typing import ClassVar, Protocol
 
-from .._base.values import MISSING, Json, Steps
-from .._documents.source import Place
+from .._base.answers import Objection
+from .._base.values import Json, Steps
+from .._documents.source import Place, Source
+from .._findings.problems import Problems
+from .._usercode.importing import Imported
 from .aims import Aim
+from .edits import Always, Change, Edit, Setting
 from .extension import Rule
 
-if TYPE_CHECKING:
-    from .context import Context
+
+class Compiler(Protocol):
+    """What a rule asks of the context that loads it."""
+
+    problems: Problems
+    project: Path
+
+    def compile(self, spec: Json, place: Place) -> CompiledRule: ...
+    def callable(self, reference: str, place: Place) -> Imported: ...
+    def read(self, path: Path) -> Source: ...
+    def peek(self, path: Path) -> Source: ...
+    def note_if_file(self, folder: Path, name: str) -> None: ...
 
 
-class Violation(NamedTuple):
-    path: Steps
-    message: str
-    value: Json = MISSING
+@dataclass(frozen=True)
+class WithAnswer(Aim):
+    """The aim, where these rules also fail or, with `fail` false, pass."""
 
-
-class CheckError(Exception):
-    """A rule gave no answer. It is neither a pass nor a catch."""
-
-    def __init__(self, message: str, *, timed_out: bool = False) -> None:
-        super().__init__(message)
-        self.timed_out = timed_out
+    aim: Aim | None
+    rules: tuple[CompiledRule, ...]
+    fail: bool = True
 
 
 @dataclass(frozen=True)
 class Twin:
-    """A copy of a rule with one clause lost."""
+    """A rule with one clause lost: the edit that loses it, and the words for that."""
 
     name: str
     clause: str
     place: Place
     path: Steps
-    build: Callable[[], CompiledRule]
+    edit: Edit
     aim: Aim | None = None
 
 
@@ -53,13 +63,13 @@ class CompiledRule(Rule):
     runs_user_code: ClassVar[bool] = False
     default_why = ""
 
-    def __init__(self, options: Mapping[str, Json], place: Place, context: Context) -> None:
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Compiler) -> None:
         self.options = options
         self.place = place
         if "path" in options:
             self.path = context.problems.path(options["path"], place / "path")
 
-    def violations(self, value: Json) -> Iterator[Violation]:
+    def violations(self, value: Json) -> Iterator[Objection]:
         """What is wrong with a document; CheckError when there is no answer."""
         raise NotImplementedError
 
@@ -79,7 +89,7 @@ class CompiledRule(Rule):
         return path
 
     def clause_twins(self, weaker: bool) -> Iterator[Twin]:
-        """Copies that pass more documents or, for use under `not`, fewer."""
+        """Those that pass more documents or, for use under `not`, fewer."""
         return iter(())
 
     def declared_twins(self) -> Iterator[Twin]:
@@ -94,20 +104,30 @@ class CompiledRule(Rule):
         twins = list(self.clause_twins(weaker))
         if twins or any(rule.runs_user_code for rule in self.tree()):
             return twins
-        return [self.twin("rule", f"the rule {self.name}", None, lambda: Constant(passes=weaker))]
+        return [self.twin("rule", f"the rule {self.name}", None, Always(passes=weaker))]
 
-    def twin(
-        self, name: str, clause: str, key: str | None, build: Callable[[], CompiledRule], aim: Aim | None = None
-    ) -> Twin:
-        return Twin(name, clause, self.place / key if key else self.place, self.path, build, aim)
+    def twin(self, name: str, clause: str, key: str | None, change: Change, aim: Aim | None = None) -> Twin:
+        place = self.place / key if key else self.place
+        return Twin(name, clause, place, self.path, Edit(change), aim)
 
-    def but(self, **changes: Any) -> Callable[[], CompiledRule]:
-        def build() -> CompiledRule:
-            changed = copy.copy(self)
-            vars(changed).update(changes)
-            return changed
+    def edited(self, edit: Edit) -> CompiledRule:
+        """A copy with the edit made. It shares all else with this rule."""
+        if not edit.route and isinstance(edit.change, Always):
+            return Constant(passes=edit.change.passes)
+        twin = copy.copy(self)
+        if edit.route:
+            children = list(self.children)
+            children[edit.route[0]] = children[edit.route[0]].edited(Edit(edit.change, edit.route[1:]))
+            twin.children = tuple(children)
+        else:
+            twin.adopt(edit.change)
+        return twin
 
-        return build
+    def adopt(self, change: Change) -> None:
+        """Make one of its own twins' changes, in place."""
+        if not isinstance(change, Setting):
+            raise TypeError(f"the rule {self.name} has no such change: {change}")
+        setattr(self, change.name, change.value)
 
     def tree(self) -> Iterator[CompiledRule]:
         pending = [self]
@@ -123,6 +143,6 @@ class Constant(CompiledRule):
     def __init__(self, *, passes: bool) -> None:
         self.passes = passes
 
-    def violations(self, value: Json) -> Iterator[Violation]:
+    def violations(self, value: Json) -> Iterator[Objection]:
         if not self.passes:
-            yield Violation((), "fails everything", value)
+            yield Objection((), "fails everything", value)

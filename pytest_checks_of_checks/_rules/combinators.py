@@ -7,20 +7,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
+from .._base.answers import CheckError, Objection
 from .._base.paths import format_path, read
 from .._base.text import show
-from .._base.values import MISSING, Json, Steps, kind_of
+from .._base.values import MISSING, Json, Steps, ValueSet, kind_of
 from .._documents.json_format import TooDeepError, parse_strict
 from .._documents.source import DocumentError, Place
 from .._findings.problems import Keys, Problems
-from .aims import Aim, Given, InItem, InText, Turning, Values
-from .base import CheckError, CompiledRule, Constant, Twin, Violation
-from .values import ValueSet
-
-if TYPE_CHECKING:
-    from .context import Context
+from .aims import Aim, Given, InItem, InText, Values
+from .base import CompiledRule, Compiler, Twin, WithAnswer
+from .edits import Always, Setting
 
 
 def read_condition(value: Json, place: Place, problems: Problems) -> tuple[Steps, ValueSet]:
@@ -42,10 +40,8 @@ class Holder(CompiledRule):
         return aim
 
     def _lift(self, twin: Twin, index: int) -> Twin:
-        def build() -> CompiledRule:
-            return self.but(children=(*self.children[:index], twin.build(), *self.children[index + 1 :]))()
-
-        return replace(twin, build=build, aim=self.lift_aim(twin.aim, index), path=self.lift_path(twin.path))
+        aim = self.lift_aim(twin.aim, index)
+        return replace(twin, edit=twin.edit.under(index), aim=aim, path=self.lift_path(twin.path))
 
     def clause_twins(self, weaker: bool) -> Iterator[Twin]:
         for index, child in enumerate(self.children):
@@ -66,7 +62,7 @@ class When(Holder):
     name = "when"
     keys: ClassVar[Keys] = {"if": dict, "then": dict}
 
-    def __init__(self, options: Mapping[str, Json], place: Place, context: Context) -> None:
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Compiler) -> None:
         super().__init__(options, place, context)
         self.path, self.triggers = read_condition(options["if"], place / "if", context.problems)
         self.children = (context.compile(options["then"], place / "then"),)
@@ -74,7 +70,7 @@ class When(Holder):
     def holds(self, document: Json) -> bool:
         return read(document, self.path) in self.triggers
 
-    def violations(self, document: Json) -> Iterator[Violation]:
+    def violations(self, document: Json) -> Iterator[Objection]:
         return self.children[0].violations(document) if self.holds(document) else iter(())
 
     def paths(self) -> list[tuple[Steps, Place]]:
@@ -84,10 +80,11 @@ class When(Holder):
         return aim and Given(Values(self.path, tuple(self.triggers.values)), aim)
 
     def clause_twins(self, weaker: bool) -> Iterator[Twin]:
-        for index, value in enumerate(self.triggers.values if weaker and "in" in self.options["if"] else ()):
-            aim = Turning(Values(self.path, (value,)), self.children)
-            build = self.but(triggers=self.triggers.without(index))
-            yield self.twin(f"when {show(value)}", f"the condition's value {show(value)}", "if", build, aim)
+        if weaker and "in" in self.options["if"]:
+            for index, value in enumerate(self.triggers.values):
+                aim = WithAnswer(Values(self.path, (value,)), self.children)
+                change = Setting("triggers", self.triggers.without(index))
+                yield self.twin(f"when {show(value)}", f"the condition's value {show(value)}", "if", change, aim)
         yield from super().clause_twins(weaker)
 
 
@@ -97,34 +94,32 @@ class All(Holder):
     #: Whether losing a member lets more documents pass.
     loss_weakens: ClassVar[bool] = True
 
-    def __init__(self, options: Mapping[str, Json], place: Place, context: Context) -> None:
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Compiler) -> None:
         super().__init__(options, place, context)
         context.problems.filled(options["rules"], place / "rules")
         self.children = tuple(
             context.compile(rule, place / "rules" / index) for index, rule in enumerate(options["rules"])
         )
 
-    def violations(self, document: Json) -> Iterator[Violation]:
+    def violations(self, document: Json) -> Iterator[Objection]:
         return iter([violation for child in self.children for violation in child.violations(document)])
 
     def _others(self, index: int) -> tuple[CompiledRule, ...]:
         return self.children[:index] + self.children[index + 1 :]
 
     def clause_twins(self, weaker: bool) -> Iterator[Twin]:
-        for index, child in enumerate(self.children if weaker == self.loss_weakens else ()):
-            subject = f" on {format_path(child.path)}" if child.path else ""
-            lost = child.twin(
-                f"{child.name}{subject}",
-                f"the member {child.name}{subject} of {self.name}",
-                None,
-                lambda: Constant(passes=self.loss_weakens),
-                Turning(None, (child,), fail=self.loss_weakens),
-            )
-            yield self._lift(lost, index)
-        for twin in super().clause_twins(weaker):
-            # A member of one clause that lost it is the same twin as the lost member.
-            if weaker != self.loss_weakens or not self._is_whole_member(twin):
-                yield twin
+        if weaker != self.loss_weakens:
+            yield from super().clause_twins(weaker)
+            return
+        for index, child in enumerate(self.children):
+            yield self._lift(self._lost_member(child), index)
+        # A member of one clause that lost it is the same twin as the lost member.
+        yield from (twin for twin in super().clause_twins(weaker) if not self._is_whole_member(twin))
+
+    def _lost_member(self, child: CompiledRule) -> Twin:
+        name = f"{child.name} on {format_path(child.path)}" if child.path else child.name
+        aim = WithAnswer(None, (child,), fail=self.loss_weakens)
+        return child.twin(name, f"the member {name} of {self.name}", None, Always(self.loss_weakens), aim)
 
     def _is_whole_member(self, twin: Twin) -> bool:
         return twin.name == "rule" and any(twin.place == child.place for child in self.children)
@@ -134,12 +129,12 @@ class AnyOf(All):
     name = "any"
     loss_weakens = False
 
-    def violations(self, document: Json) -> Iterator[Violation]:
+    def violations(self, document: Json) -> Iterator[Objection]:
         found = [list(child.violations(document)) for child in self.children]
         return iter([violation for each in found for violation in each] if all(found) else [])
 
     def lift_aim(self, aim: Aim | None, index: int) -> Aim | None:
-        return aim and Turning(aim, self._others(index))
+        return aim and WithAnswer(aim, self._others(index))
 
 
 class Not(Holder):
@@ -147,15 +142,15 @@ class Not(Holder):
     keys: ClassVar[Keys] = {"of": dict}
     inverts = True
 
-    def __init__(self, options: Mapping[str, Json], place: Place, context: Context) -> None:
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Compiler) -> None:
         super().__init__(options, place, context)
         self.children = (context.compile(options["of"], place / "of"),)
         self.path = self.children[0].path
         self.message = f"passes the rule {self.children[0].name}, and must not"
 
-    def violations(self, document: Json) -> Iterator[Violation]:
+    def violations(self, document: Json) -> Iterator[Objection]:
         if not list(self.children[0].violations(document)):
-            yield Violation(self.path, self.message, read(document, self.path))
+            yield Objection(self.path, self.message, read(document, self.path))
 
     def paths(self) -> list[tuple[Steps, Place]]:
         return []
@@ -165,14 +160,14 @@ class Each(Holder):
     name = "each"
     keys: ClassVar[Keys] = {"path": str, "then": dict}
 
-    def __init__(self, options: Mapping[str, Json], place: Place, context: Context) -> None:
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Compiler) -> None:
         super().__init__(options, place, context)
         self.children = (context.compile(options["then"], place / "then"),)
 
-    def violations(self, document: Json) -> Iterator[Violation]:
+    def violations(self, document: Json) -> Iterator[Objection]:
         items = read(document, self.path)
         if not isinstance(items, list):
-            return iter([Violation(self.path, f"is {kind_of(items)}, not a list", items)])
+            return iter([Objection(self.path, f"is {kind_of(items)}, not a list", items)])
         return iter(
             [
                 violation._replace(path=(*self.path, index, *violation.path))
@@ -197,22 +192,22 @@ class JsonText(Holder):
     keys: ClassVar[Keys] = {"path": str, "then": dict}
     defaults: ClassVar[Mapping[str, Json]] = {"then": None}
 
-    def __init__(self, options: Mapping[str, Json], place: Place, context: Context) -> None:
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Compiler) -> None:
         super().__init__(options, place, context)
         if options["then"] is not None:
             self.children = (context.compile(options["then"], place / "then"),)
 
-    def violations(self, document: Json) -> Iterator[Violation]:
+    def violations(self, document: Json) -> Iterator[Objection]:
         text = read(document, self.path)
         if not isinstance(text, str):
-            yield Violation(self.path, f"is {kind_of(text)}, not a string of JSON", text)
+            yield Objection(self.path, f"is {kind_of(text)}, not a string of JSON", text)
             return
         try:
             value = parse_strict(text)
         except TooDeepError as error:
             raise CheckError(str(error).rstrip(".")) from None
         except DocumentError as error:
-            yield Violation(self.path, f"is not a string of JSON ({str(error).rstrip('.')})", text)
+            yield Objection(self.path, f"is not a string of JSON ({str(error).rstrip('.')})", text)
             return
         for child in self.children:
             for violation in child.violations(value):

@@ -8,8 +8,9 @@ import tempfile
 import threading
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
+from .._base.answers import CheckError, Objection
 from .._base.paths import read
 from .._base.text import shorten
 from .._base.values import MISSING, Json
@@ -17,11 +18,8 @@ from .._documents.source import Place
 from .._documents.writing import json_text
 from .._findings.problems import Keys
 from .._usercode.processes import end_group
-from .base import CheckError, CompiledRule, Violation
+from .base import CompiledRule, Compiler
 from .patterns import compile_pattern
-
-if TYPE_CHECKING:
-    from .context import Context
 
 _TRACEBACK = "Traceback (most recent call last):"
 # A script that doesn't compile also exits with 1, and Python prints no such heading for it.
@@ -48,7 +46,7 @@ class Command(CompiledRule):
     }
     runs_user_code = True
 
-    def __init__(self, options: Mapping[str, Json], place: Place, context: Context) -> None:
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Compiler) -> None:
         super().__init__(options, place, context)
         problems = context.problems
         problems.filled(options["argv"], place / "argv")
@@ -70,7 +68,7 @@ class Command(CompiledRule):
             for ending in (".py", "/__main__.py", "/__init__.py") if flag == "-m" else ():
                 context.note_if_file(self.folder, module.replace(".", "/") + ending)
 
-    def violations(self, document: Json) -> Iterator[Violation]:
+    def violations(self, document: Json) -> Iterator[Objection]:
         value = read(document, self.path)
         text = value if isinstance(value, str) else json_text(None if value is MISSING else value, None)
         try:
@@ -87,7 +85,7 @@ class Command(CompiledRule):
             raise CheckError(f"the command's exit code {code} is not in `fail_codes`: {last_line}")
         if not self.fail_output.search(output):
             raise CheckError(f"the command exited with {code}, but its output lacks `fail_output`: {last_line}")
-        yield Violation(self.path, f"exit {code}: {shorten(output, 500) or 'no output'}", value)
+        yield Objection(self.path, f"exit {code}: {shorten(output, 500) or 'no output'}", value)
 
     def _run(self, data: bytes) -> tuple[int, str]:
         # Files in place of pipes: neither a chatty command nor a grandchild can block us.

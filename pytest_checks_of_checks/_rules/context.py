@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .._base import limits
+from .._base.answers import CheckError
 from .._base.text import show
 from .._base.values import MISSING, Json, digest_bytes, kind_of
 from .._documents.encoding import read_bytes
@@ -16,7 +17,7 @@ from .._documents.reading import parse_source
 from .._documents.source import Place, Source, absolute
 from .._findings.problems import Keys, Problems
 from .._usercode.importing import Imported, Importer
-from .base import CheckError, CompiledRule, Constant
+from .base import CompiledRule, Constant
 from .python import PluginRule
 from .registry import PACK_RULES, Registry
 

@@ -10,11 +10,12 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
+from .._base.answers import Objection
 from .._base.text import show
 from .._base.values import Json
 from .._findings.problems import Keys
 from .aims import Aim, Matching
-from .base import CompiledRule, Violation
+from .base import CompiledRule
 from .patterns import strings_under
 
 PRIVATE_SUFFIXES = frozenset(
@@ -132,11 +133,11 @@ class HostsLocalOnly(CompiledRule):
     name = "hosts_local_only"
     keys: ClassVar[Keys] = {"path": str}
 
-    def violations(self, document: Json) -> Iterator[Violation]:
+    def violations(self, document: Json) -> Iterator[Objection]:
         for steps, text in strings_under(document, self.path):
             for host in dict.fromkeys(hosts_in(text)):
                 if not is_local(host):
-                    yield Violation(steps, f"names the host {show(host)}, which is not local", text)
+                    yield Objection(steps, f"names the host {show(host)}, which is not local", text)
 
     def aims(self) -> Iterator[Aim]:
         yield Matching(self.path, r"https://example\.com/")

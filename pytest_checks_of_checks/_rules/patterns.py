@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
+from .._base.answers import Objection
 from .._base.paths import read
 from .._base.text import printable, shorten, show
 from .._base.values import MISSING, Json, Steps, walk
@@ -13,10 +14,8 @@ from .._findings.problems import Keys
 from .._patterns.clauses import pattern_clauses
 from .._patterns.engine import Pattern, PatternError
 from .aims import Aim, Matching, Values
-from .base import CompiledRule, Twin, Violation
-
-if TYPE_CHECKING:
-    from .context import Context
+from .base import CompiledRule, Compiler, Twin
+from .edits import Setting
 
 
 def strings_under(document: Json, path: Steps) -> Iterable[tuple[Steps, str]]:
@@ -26,7 +25,7 @@ def strings_under(document: Json, path: Steps) -> Iterable[tuple[Steps, str]]:
     return ((steps, item) for steps, item in walk(value, path) if isinstance(item, str))
 
 
-def compile_pattern(text: str, place: Place, context: Context) -> Pattern:
+def compile_pattern(text: str, place: Place, context: Compiler) -> Pattern:
     try:
         return Pattern(text)
     except PatternError as error:
@@ -43,7 +42,7 @@ class _PatternRule(CompiledRule):
     #: Whether a pattern that matches more lets more documents pass.
     wider_is_weaker: ClassVar[bool]
 
-    def __init__(self, options: Mapping[str, Json], place: Place, context: Context) -> None:
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Compiler) -> None:
         super().__init__(options, place, context)
         self.pattern = compile_pattern(options["pattern"], place / "pattern", context)
         self.shown = _quoted(self.pattern.text)
@@ -53,12 +52,12 @@ class _PatternRule(CompiledRule):
             if (clause.widens == self.wider_is_weaker) != weaker:
                 continue
             try:
-                build = self.but(pattern=Pattern(clause.without))
+                change = Setting("pattern", Pattern(clause.without))
             except PatternError:
                 continue  # the rest refers to a group in it, so it can't be lost alone
             name = clause.text if clause.kind == "alternative" else "anchor"
             aim = Matching(self.path, clause.telling)
-            yield self.twin(name, f"the {clause.kind} {_quoted(clause.text)}", "pattern", build, aim)
+            yield self.twin(name, f"the {clause.kind} {_quoted(clause.text)}", "pattern", change, aim)
 
     def aims(self) -> Iterator[Aim]:
         yield Matching(self.path, self.pattern.text)
@@ -69,18 +68,18 @@ class PatternAbsent(_PatternRule):
     name = "pattern_absent"
     wider_is_weaker = False
 
-    def violations(self, document: Json) -> Iterator[Violation]:
+    def violations(self, document: Json) -> Iterator[Objection]:
         for steps, text in strings_under(document, self.path):
             if match := self.pattern.search(text):
-                yield Violation(steps, f"holds {show(match[0], 40)}, which matches {self.shown}", text)
+                yield Objection(steps, f"holds {show(match[0], 40)}, which matches {self.shown}", text)
 
 
 class PatternPresent(_PatternRule):
     name = "pattern_present"
     wider_is_weaker = True
 
-    def violations(self, document: Json) -> Iterator[Violation]:
+    def violations(self, document: Json) -> Iterator[Objection]:
         for _, text in strings_under(document, self.path):
             if self.pattern.search(text):
                 return
-        yield Violation(self.path, f"has no text that matches {self.shown}", read(document, self.path))
+        yield Objection(self.path, f"has no text that matches {self.shown}", read(document, self.path))

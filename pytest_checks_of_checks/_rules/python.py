@@ -4,21 +4,28 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
+from .._base.answers import CheckError, Objection
 from .._base.paths import read
 from .._base.values import MISSING, Json, Steps, deep_copy
 from .._documents.source import Place
 from .._findings.problems import Keys
 from .._usercode.calling import as_boolean, as_violation, plain_text, reported_violations, settle
 from .._usercode.importing import Imported
-from .base import CheckError, CompiledRule, Twin, Violation
+from .base import CompiledRule, Compiler, Twin
+from .edits import Change, Edit
 from .extension import Rule
 
-if TYPE_CHECKING:
-    from .context import Context
-
 STYLES = ("predicate", "raises", "violations")
+
+
+@dataclass(frozen=True)
+class OtherCallable(Change):
+    """One of the rule's declared twins is called in its place."""
+
+    reference: str
 
 
 def own_copy(value: Json) -> Json:
@@ -47,7 +54,7 @@ class Python(CompiledRule):
     runs_python = True
     runs_user_code = True
 
-    def __init__(self, options: Mapping[str, Json], place: Place, context: Context) -> None:
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Compiler) -> None:
         super().__init__(options, place, context)
         problems = context.problems
         self.style = problems.choice(options["style"], place / "style", STYLES)
@@ -69,7 +76,7 @@ class Python(CompiledRule):
         }
         self.default_why = _summary(self.function.value)
 
-    def violations(self, document: Json) -> Iterator[Violation]:
+    def violations(self, document: Json) -> Iterator[Objection]:
         value = read(document, self.path)
         return iter(self.function.run(lambda: self._answer(value)))
 
@@ -77,7 +84,7 @@ class Python(CompiledRule):
         arguments = [own_copy(read(value, steps)) for steps in self.bound]
         return settle(self.function.value(*arguments, **deep_copy(self.options["kwargs"])))
 
-    def _answer(self, value: Json) -> list[Violation]:
+    def _answer(self, value: Json) -> list[Objection]:
         if self.style == "violations":
             return reported_violations(self._call(value), value, self.path)
         if self.style == "raises":
@@ -89,9 +96,9 @@ class Python(CompiledRule):
                 f"it returned {plain_text(repr(result))[:60]}, not True or False. "
                 "Return a boolean, or set `style` to raises or violations"
             )
-        return [] if passed else [Violation(self.path, f"{self.options['callable']} returned False", value)]
+        return [] if passed else [Objection(self.path, f"{self.options['callable']} returned False", value)]
 
-    def _raised(self, value: Json) -> list[Violation]:
+    def _raised(self, value: Json) -> list[Objection]:
         try:
             self._call(value)
         except Exception as error:
@@ -108,9 +115,15 @@ class Python(CompiledRule):
         return super().paths() + bound
 
     def declared_twins(self) -> Iterator[Twin]:
-        for index, (reference, function) in enumerate(self.broken.items()):
+        for index, reference in enumerate(self.broken):
             place = self.place / "twins" / index
-            yield Twin(reference, f"the declared twin {reference}", place, self.path, self.but(function=function))
+            yield Twin(reference, f"the declared twin {reference}", place, self.path, Edit(OtherCallable(reference)))
+
+    def adopt(self, change: Change) -> None:
+        if isinstance(change, OtherCallable):
+            self.function = self.broken[change.reference]
+        else:
+            super().adopt(change)
 
 
 def _summary(function: Any) -> str:
@@ -137,17 +150,17 @@ class PluginRule(CompiledRule):
     runs_python = True
     runs_user_code = True
 
-    def __init__(self, options: Mapping[str, Json], place: Place, context: Context, kind: Imported) -> None:
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Compiler, kind: Imported) -> None:
         super().__init__(options, place, context)
         vars(self)["name"] = kind.value.name
         self._kind = kind
         self._rule: Rule = kind.run(lambda: kind.value(deep_copy(dict(options))))
         self.default_why = _summary(kind.value)
 
-    def violations(self, document: Json) -> Iterator[Violation]:
+    def violations(self, document: Json) -> Iterator[Objection]:
         value = read(document, self.path)
 
-        def answer() -> list[Violation]:
+        def answer() -> list[Objection]:
             return reported_violations(settle(self._rule.violations(own_copy(value))), value, self.path)
 
         return iter(self._kind.run(answer))

@@ -10,12 +10,12 @@ from typing import Any
 
 import pluggy
 
+from .._base.answers import CheckError
 from .._base.text import did_you_mean
 from .._findings.problems import KIND_NAMES
 from .._usercode.calling import guarded
 from .._usercode.importing import Imported
 from . import operators
-from .base import CheckError
 from .combinators import All, AnyOf, Each, JsonText, Not, When
 from .command import Command
 from .extension import PROJECT, Hooks, Operator, Rule, hookimpl

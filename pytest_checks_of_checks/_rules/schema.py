@@ -5,12 +5,13 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Iterator, Mapping
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 from urllib.parse import unquote
 
 from .._base import limits
+from .._base.answers import Objection
 from .._base.paths import format_path, parse_pointer, read, write
 from .._base.text import did_you_mean, show
 from .._base.values import MISSING, Json, Steps
@@ -24,10 +25,13 @@ from .._schemas.clauses import Clause, clauses
 from .._schemas.engine import SchemaError
 from .._schemas.keywords import is_in_place
 from .aims import Against, Aim
-from .base import CompiledRule, Twin, Violation
+from .base import CompiledRule, Compiler, Twin
+from .edits import Change, Edit
 
-if TYPE_CHECKING:
-    from .context import Context
+
+@dataclass(frozen=True)
+class LostClause(Change):
+    clause: Clause
 
 
 class JsonSchema(CompiledRule):
@@ -35,7 +39,7 @@ class JsonSchema(CompiledRule):
     keys: ClassVar[Keys] = {"path": str, "schema": (str, dict, bool), "formats": bool, "refs": (list, str)}
     defaults: ClassVar[Mapping[str, Json]] = {"path": "$", "formats": True, "refs": []}
 
-    def __init__(self, options: Mapping[str, Json], place: Place, context: Context) -> None:
+    def __init__(self, options: Mapping[str, Json], place: Place, context: Compiler) -> None:
         super().__init__(options, place, context)
         errors_before = len(context.problems.errors)
         root = _find_root(options["schema"], place / "schema", context)
@@ -50,7 +54,7 @@ class JsonSchema(CompiledRule):
             except SchemaError as error:
                 context.problems.add(place / "schema", f"the schema can't be used: {error}.")
 
-    def _inspect(self, context: Context) -> None:
+    def _inspect(self, context: Compiler) -> None:
         bundle = self.bundle
         if _most_applications(bundle) > limits.SCHEMA_APPLICATIONS:
             message = (
@@ -95,7 +99,7 @@ class JsonSchema(CompiledRule):
         draft = bundle.documents[bundle.root.document].draft
         return schema_engine.build(resources, bundle.address(bundle.root), draft, formats=self.options["formats"])
 
-    def violations(self, document: Json) -> Iterator[Violation]:
+    def violations(self, document: Json) -> Iterator[Objection]:
         value = read(document, self.path)
         return schema_engine.violations(self.validator, None if value is MISSING else value, self.path)
 
@@ -108,12 +112,15 @@ class JsonSchema(CompiledRule):
                 clause.text + (f" of {format_path(subject)}" if subject else ""),
                 self.bundle.place(location.below(clause.steps)),
                 (*self.path, *subject),
-                partial(self._without, clause),
+                Edit(LostClause(clause)),
                 Against(self.path, self.bundle, clause, self.options["formats"]),
             )
 
-    def _without(self, clause: Clause) -> CompiledRule:
-        return self.but(validator=self._build(clause))()
+    def adopt(self, change: Change) -> None:
+        if isinstance(change, LostClause):
+            self.validator = self._build(change.clause)
+        else:
+            super().adopt(change)
 
     def aims(self) -> Iterator[Aim]:
         yield Against(self.path, self.bundle, None, self.options["formats"])
@@ -146,7 +153,7 @@ def _subject(steps: Steps) -> Steps:
     return tuple(subject)
 
 
-def _find_root(schema: Json, place: Place, context: Context) -> tuple[Place, Steps] | None:
+def _find_root(schema: Json, place: Place, context: Compiler) -> tuple[Place, Steps] | None:
     if not isinstance(schema, str):
         return place, ()
     name, _, fragment = schema.partition("#")
@@ -173,7 +180,7 @@ def _find_root(schema: Json, place: Place, context: Context) -> tuple[Place, Ste
     return Place(source), pointer
 
 
-def _read_refs(refs: Json, place: Place, context: Context) -> list[Source]:
+def _read_refs(refs: Json, place: Place, context: Compiler) -> list[Source]:
     sources = []
     for index, name in enumerate(context.problems.strings([refs] if isinstance(refs, str) else refs, place)):
         path = absolute(place.source.path.parent / name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from .._evaluation.interpreter import SecondInterpreter
 from .._loading.discovery import recognise
 from .._loading.pack import WORKED_EXAMPLE
-from .._loading.suites import load_suite
+from .._loading.suites import read_suite
 from .._results.evaluation import Evaluation, Options
 from .._rules.context import Context, Files
 from .._usercode.importing import Importer
@@ -20,7 +20,7 @@ def self_test() -> None:
     entry = recognise(WORKED_EXAMPLE, files, named=True)
     context = Context(files, Importer(), WORKED_EXAMPLE.parent)
     context.uses_plugins = False  # a broken plugin is that plugin's error, in the suites that load it
-    suite = load_suite(entry, [], {}, context).suite if entry else None
+    suite = read_suite(entry, [], {}, context).suite if entry else None
     if suite is None:
         troubles = [error.message for error in context.problems.errors] or ["the file is not a suite"]
     else:

@@ -10,17 +10,23 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from .._base.paths import format_pointer, parse_pointer, read, write
 from .._base.text import show
 from .._base.values import MISSING, Json, Steps, canonical, deep_copy
 from .._documents.source import DocumentError, Place, Source, absolute
+from .._findings.problems import Problems
 from .keywords import ANNOTATIONS, DRAFT_URIS, LATEST, REFERENCES, draft_of, in_effect, subschemas
 
-if TYPE_CHECKING:
-    from .._rules.context import Context
+
+class SchemaFiles(Protocol):
+    """Where a bundle reads the files that it refers to, and reports what is wrong with them."""
+
+    problems: Problems
+
+    def read(self, path: Path) -> Source: ...
 
 
 class Location(NamedTuple):
@@ -44,7 +50,7 @@ class Document:
 
 
 class Bundle:
-    def __init__(self, context: Context, root: Place, pointer: Steps, known: list[Source]) -> None:
+    def __init__(self, context: SchemaFiles, root: Place, pointer: Steps, known: list[Source]) -> None:
         self._context = context
         self.documents: list[Document] = []
         self._by_file: dict[Path, int] = {}

@@ -7,10 +7,10 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from .._base.answers import CheckError, Objection
 from .._base.paths import read
 from .._base.text import shorten, show
 from .._base.values import MISSING, Json, Steps
-from .._rules.base import CheckError, Violation
 from .keywords import DRAFT_URIS, LATEST
 
 _TYPES = ("array", "boolean", "integer", "null", "number", "object", "string")
@@ -122,7 +122,7 @@ def check_against_draft(schema: Json, draft: int) -> None:
         raise SchemaError(message, tuple(error.instance_path)) from None
 
 
-def violations(validator: Any, value: Json, path: Steps) -> Iterator[Violation]:
+def violations(validator: Any, value: Json, path: Steps) -> Iterator[Objection]:
     try:
         if validator.is_valid(value):
             return iter(())
@@ -132,7 +132,7 @@ def violations(validator: Any, value: Json, path: Steps) -> Iterator[Violation]:
     except ValueError as error:
         raise CheckError(f"the schema can't be applied: {error}") from None
     found = [each for error in errors for each in _explain(error, value)]
-    found = found or [Violation((), "doesn't match the schema", value)]
+    found = found or [Objection((), "doesn't match the schema", value)]
     return (each._replace(path=(*path, *each.path)) for each in found)
 
 
@@ -147,15 +147,15 @@ def _steps_in(value: Json, reported: list[str | int]) -> Steps:
     return tuple(steps)
 
 
-def _explain(error: Any, document: Json) -> list[Violation]:
+def _explain(error: Any, document: Json) -> list[Objection]:
     kind, steps = type(error.kind).__name__, _steps_in(document, error.instance_path)
     if kind == "BacktrackLimitExceeded":
         raise CheckError("a pattern in the schema timed out at its backtracking limit", timed_out=True)
     if kind == "Required":
-        return [Violation((*steps, error.kind.property), "is required, and missing", MISSING)]
+        return [Objection((*steps, error.kind.property), "is required, and missing", MISSING)]
     if kind in ("AdditionalProperties", "UnevaluatedProperties"):
         places = [(*steps, name) for name in error.kind.unexpected]
-        return [Violation(place, "is not an allowed property", read(document, place)) for place in places]
+        return [Objection(place, "is not an allowed property", read(document, place)) for place in places]
     if kind == "PropertyNames":
         steps = (*steps, error.kind.error.instance)
     if kind in ("AnyOf", "OneOfNotValid"):
@@ -168,4 +168,4 @@ def _explain(error: Any, document: Json) -> list[Violation]:
     message = error.message
     if len(message) > 200:  # it starts with the whole value
         message = "..." + message[-120:]
-    return [Violation(steps, message, read(document, steps))]
+    return [Objection(steps, message, read(document, steps))]

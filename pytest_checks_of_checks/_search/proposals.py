@@ -1,4 +1,4 @@
-"""Turning a rule's aims into changed documents. Most are guesses; the witness search tests them."""
+"""WithAnswer a rule's aims into changed documents. Most are guesses; the witness search tests them."""
 
 from __future__ import annotations
 
@@ -7,13 +7,14 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from .._base.answers import CheckError
 from .._base.paths import PathError, read, write
 from .._base.values import MISSING, Json, Steps, walk
 from .._documents.json_format import parse_strict
 from .._documents.source import DocumentError
 from .._patterns.samples import samples
-from .._rules.aims import Against, Aim, Given, InItem, InText, Length, Matching, Turning, Values
-from .._rules.base import CheckError, CompiledRule
+from .._rules.aims import Against, Aim, Given, InItem, InText, Length, Matching, Values
+from .._rules.base import CompiledRule, WithAnswer
 from .._rules.operators import cleared
 from .._rules.patterns import strings_under
 from .solver.goals import Solver, progress_along
@@ -93,14 +94,14 @@ class Proposer:
         if isinstance(aim, Given):
             for given in [document, *self.near(aim.condition, document)][:4]:
                 yield from islice(self.near(aim.aim, given), 40)
-        elif isinstance(aim, Turning):
+        elif isinstance(aim, WithAnswer):
             for start in islice(self.near(aim.aim, document), 20) if aim.aim else [document]:
                 yield from self._turn(start, aim.rules, aim.fail)
         elif isinstance(aim, Against) and aim.clause:
             yield from (each for _, each in self._against_clause(aim, [document]))
         elif isinstance(aim, Matching):
             yield from _with_text(document, aim)
-        else:
+        elif isinstance(aim, (Values, Length, InItem, InText, Against)):
             yield from _put(document, aim.path, self._values(aim, read(document, aim.path)))
 
     def _values(self, aim: Values | Length | InItem | InText | Against, value: Json) -> Iterator[Json]:

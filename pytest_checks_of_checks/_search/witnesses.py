@@ -9,7 +9,7 @@ from itertools import islice
 from .._base import limits
 from .._base.paths import difference, format_path, parse_path, read, write
 from .._base.values import MISSING, Json, Steps, depth_of, equal, members, size_of
-from .._model.suite import Case, Check, Suite
+from .._model.suite import Case, Check, LoadedSuite
 from .._rules.aims import Against, Aim
 from .._rules.base import CompiledRule
 from .._rules.operators import AppendText, Clear, Delete, NotApplicableError, Set, cleared, mutate
@@ -72,7 +72,7 @@ def shrink(document: Json, steps: Steps, still: Callable[[Json], bool], tries: i
 class WitnessSearch:
     """For one check."""
 
-    def __init__(self, suite: Suite, check: Check, rule: CompiledRule) -> None:
+    def __init__(self, suite: LoadedSuite, check: Check, rule: CompiledRule) -> None:
         self._rule = rule
         self._examples = sorted(
             (case for case in suite.good if case.is_for(check)), key=lambda case: size_of(case.document)

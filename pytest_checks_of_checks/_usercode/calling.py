@@ -9,10 +9,10 @@ import traceback
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any, NoReturn, TypeVar
 
+from .._base.answers import CheckError, Objection
 from .._base.paths import PathError, parse_path, read
 from .._base.text import shorten
 from .._base.values import Json, Steps
-from .._rules.base import CheckError, Violation
 
 T = TypeVar("T")
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
@@ -96,7 +96,7 @@ def as_boolean(result: object) -> bool | None:
     return None
 
 
-def reported_violations(result: Any, value: Json, path: Steps) -> list[Violation]:
+def reported_violations(result: Any, value: Json, path: Steps) -> list[Objection]:
     """What a function returned or yielded, as violations under the rule's path."""
     if result is None:
         return []
@@ -112,14 +112,14 @@ def reported_violations(result: Any, value: Json, path: Steps) -> list[Violation
     return [as_violation(item, value, path) for item in result]
 
 
-def as_violation(item: Any, value: Json, path: Steps) -> Violation:
+def as_violation(item: Any, value: Json, path: Steps) -> Objection:
     def part(*names: str) -> Any:
         found = (item.get(name) if isinstance(item, Mapping) else getattr(item, name, None) for name in names)
         return next((each for each in found if each is not None), None)
 
     steps = _steps(part("absolute_path", "instance_path", "path", "loc"))
     message = plain_text(part("message", "msg") or item) or type(item).__name__
-    return Violation((*path, *steps), message, read(value, steps))
+    return Objection((*path, *steps), message, read(value, steps))
 
 
 def _steps(place: Any) -> Steps:

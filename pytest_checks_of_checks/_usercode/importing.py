@@ -16,9 +16,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from .._base.answers import CheckError
 from .._base.text import did_you_mean, show
 from .._documents.source import absolute
-from .._rules.base import CheckError
 from .calling import T, guarded
 
 _LOCK = threading.RLock()

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from ..._base.paths import format_path, write
 from ..._base.values import MISSING, Json, Steps, equal, walk
 from ..._findings.finding import Finding
-from ..._model.suite import Case, Check, Suite
+from ..._model.suite import Case, Check, LoadedSuite
 from ..._results.waivers import field_shape
 from ..._rules.base import CompiledRule
 from ..._rules.operators import cleared
@@ -16,7 +16,7 @@ from ..._search.proposals import answer, retyped
 _INSTANCES = 20
 
 
-def field_coverage(suite: Suite, rules: Mapping[Check, CompiledRule]) -> tuple[dict[str, str], list[Finding]]:
+def field_coverage(suite: LoadedSuite, rules: Mapping[Check, CompiledRule]) -> tuple[dict[str, str], list[Finding]]:
     fields: dict[Steps, list[tuple[Case, Steps, Json]]] = {}
     for case in suite.good:
         for steps, value in walk(case.document):

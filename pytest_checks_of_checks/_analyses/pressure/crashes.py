@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from ..._base.answers import CheckError
 from ..._base.paths import PathError, write
 from ..._base.text import show
 from ..._base.values import MISSING, Json, Steps, walk
 from ..._findings.finding import Finding
-from ..._model.suite import Case, Check, Suite
-from ..._rules.base import CheckError, CompiledRule
+from ..._model.suite import Case, Check, LoadedSuite
+from ..._rules.base import CompiledRule
 from ..._search.witnesses import as_mutation, shrink
 from .probing import GaveUpError
 
@@ -49,7 +50,7 @@ def _edited(document: Json, edits: list[_Edit]) -> Json:
     return document
 
 
-def find_crashes(suite: Suite, check: Check, rule: CompiledRule) -> Iterator[Finding]:
+def find_crashes(suite: LoadedSuite, check: Check, rule: CompiledRule) -> Iterator[Finding]:
     examples = [case for case in suite.good if case.is_for(check)][:50]
     places = [[steps for steps, _ in islice(walk(case.document), 500)] for case in examples]
     found: dict[str, tuple[Case, Json, str]] = {}

@@ -8,7 +8,8 @@ from typing import TypeAlias
 
 from ..._base import limits
 from ..._evaluation.rows import telling_case
-from ..._model.suite import ELSEWHERE, FAIL, PASS, Check
+from ..._model.row import ELSEWHERE, FAIL, PASS
+from ..._model.suite import Check
 from ..._results.evaluation import Evaluation
 from ..._rules.base import Twin
 from ..._search.witnesses import Witness, WitnessSearch
@@ -53,7 +54,8 @@ def pin_twins(evaluation: Evaluation, progress: Progress = iter, *, thorough: bo
                 )
             }
         search, failed, passed = searches[check]
-        weakened = bounded(evaluation, check, twin.build())
+        assert check.rule
+        weakened = bounded(evaluation, check, check.rule.edited(twin.edit))
         told = telling_case(weakened, suite, row, failed + passed)
         if told in failed:  # suggested mutations come in their twins' order, so the next is likely near
             position = failed.index(told)

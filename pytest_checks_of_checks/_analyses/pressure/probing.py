@@ -7,10 +7,11 @@ import threading
 from collections.abc import Iterator
 
 from ..._base import limits
+from ..._base.answers import CheckError, Objection
 from ..._base.values import Json
 from ..._model.suite import Check
 from ..._results.evaluation import Evaluation
-from ..._rules.base import CheckError, CompiledRule, Violation
+from ..._rules.base import CompiledRule
 from ..._rules.combinators import Holder
 
 _LEAST_SECONDS = 2.0
@@ -25,7 +26,7 @@ class _Bounded(Holder):
         self.children, self.path, self.place = (rule,), rule.path, rule.place
         self._seconds, self._timeouts = seconds, 0
 
-    def violations(self, document: Json) -> Iterator[Violation]:
+    def violations(self, document: Json) -> Iterator[Objection]:
         if self._timeouts >= limits.TIMEOUTS_PER_CHECK:
             raise GaveUpError("it hangs")
         # The CPU-time alarm, since pytest-timeout has the wall-clock one.

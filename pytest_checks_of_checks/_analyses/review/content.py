@@ -11,7 +11,7 @@ from ..._base.text import some
 from ..._base.values import MISSING, Json, Steps, digest
 from ..._documents.source import relative
 from ..._loading.discovery import CHECK_KEYS, EXAMPLE_KEYS
-from ..._model.suite import Suite
+from ..._model.suite import LoadedSuite
 from ..._usercode.importing import is_installed
 
 _LISTS = {
@@ -30,7 +30,7 @@ def _name(path: Path, folder: Path) -> str:
     return relative(path, folder)
 
 
-def file_digests(suite: Suite) -> dict[str, str]:
+def file_digests(suite: LoadedSuite) -> dict[str, str]:
     """By each file's path in the project, in the alphabet that a verdict allows."""
     return dict(sorted((escape_path(_name(path, suite.project)), each.digest) for path, each in suite.inputs.items()))
 
@@ -46,7 +46,7 @@ def escape_path(path: str) -> str:
     return text if len(text) <= 512 else f"{text[:460]}_{digest(path).removeprefix('sha256:')}"
 
 
-def fingerprint(suite: Suite) -> Json:
+def fingerprint(suite: LoadedSuite) -> Json:
     """For each file, a digest of each part of its meaning. Layout, comments, key order and `why` are in none."""
     own = {place.source.path: place.steps for place in (suite.place, *(each.place for each in suite.sets))}
     files = {}

@@ -11,7 +11,7 @@ from ..._base.values import Json, canonical, digest
 from ..._documents.source import Place, relative
 from ..._findings.problems import Problems
 from ..._loading.pack import check_against
-from ..._model.suite import ExampleSet, Suite
+from ..._model.suite import ExampleSet, LoadedSuite
 from .content import file_digests, fingerprint
 from .signatures import sign
 
@@ -19,7 +19,7 @@ RECORD_FORMAT = "checks-of-checks.review.v1"
 _FILES_IN_A_PATCH = 64
 
 
-def skeleton(suite: Suite) -> Json:
+def skeleton(suite: LoadedSuite) -> Json:
     """A verdict that covers every file, and lacks only its `verdict` and `findings`."""
     files = [
         {"root/ref": "project:root", "path": path, "operation": "write", "content/digest": content, "finding/index": 0}
@@ -37,7 +37,7 @@ def skeleton(suite: Suite) -> Json:
     }
 
 
-def dependence(suite: Suite, reviewer: str) -> str | None:
+def dependence(suite: LoadedSuite, reviewer: str) -> str | None:
     """Why this reviewer can't be shown to be independent."""
     if suite.is_author(reviewer):
         return f"{reviewer} is an author of the suite or its examples, and a review needs someone else"
@@ -57,7 +57,7 @@ def _is_suggested(example_set: ExampleSet) -> bool:
     return example_set.generated and not value.get("known_good") and not value.get("known_bad")
 
 
-def check_verdict(suite: Suite, verdict: Json, place: Place, problems: Problems) -> None:
+def check_verdict(suite: LoadedSuite, verdict: Json, place: Place, problems: Problems) -> None:
     check_against("review-verdict.schema.json", verdict, place, problems, "not a valid review verdict")
     if problems.errors:
         return
@@ -84,7 +84,7 @@ def _files(verdict: Json, place: Place) -> Iterator[tuple[Place, Json]]:
             yield place / "reviewed/patches" / patch / "files" / index, file
 
 
-def make_record(suite: Suite, reviewer: str, verdict: Json, verdicts: dict[str, str], key: Path | None) -> Json:
+def make_record(suite: LoadedSuite, reviewer: str, verdict: Json, verdicts: dict[str, str], key: Path | None) -> Json:
     record = {
         "format": RECORD_FORMAT,
         "suite": suite.path.name,

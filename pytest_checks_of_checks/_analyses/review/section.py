@@ -11,13 +11,13 @@ from ..._documents.journal import read_records
 from ..._documents.source import DocumentError, Place, with_line
 from ..._findings.problems import Problems
 from ..._loading.pack import check_against
-from ..._model.suite import Suite, beside, same_name
+from ..._model.suite import LoadedSuite, beside, same_name
 from .content import changes, fingerprint
 from .records import dependence, is_intact, signed_bytes
 from .signatures import SignatureError, check_signature
 
 
-def review_section(suite: Suite, signers: Path | None) -> Json:
+def review_section(suite: LoadedSuite, signers: Path | None) -> Json:
     path = beside(suite.path, suite.stem, "reviews")
     records, damage = _read(path, suite)
     content = fingerprint(suite)
@@ -67,7 +67,7 @@ def _latest(dated: list[tuple[str, Json]]) -> Json:
     return by_date if by_line["verdict"] == "accept" else by_line
 
 
-def _read(path: Path, suite: Suite) -> tuple[list[Json], list[str]]:
+def _read(path: Path, suite: LoadedSuite) -> tuple[list[Json], list[str]]:
     """A line that can't be read might have been an objection, so it is never just skipped."""
     try:
         lines = read_records(path)
@@ -94,7 +94,7 @@ def _read(path: Path, suite: Suite) -> tuple[list[Json], list[str]]:
     return records, damage
 
 
-def _staleness(record: Json, content: Json, suite: Suite) -> str | None:
+def _staleness(record: Json, content: Json, suite: LoadedSuite) -> str | None:
     if changed := changes(record["content"], content):
         return f"it is stale, since {some(changed, 5)}"
     if suite.review_max_age_days is None:
@@ -113,7 +113,7 @@ def _staleness(record: Json, content: Json, suite: Suite) -> str | None:
     )
 
 
-def _doubt(record: Json, suite: Suite, signers: Path | None) -> str | None:
+def _doubt(record: Json, suite: LoadedSuite, signers: Path | None) -> str | None:
     if reason := dependence(suite, record["reviewer"]):
         return reason
     try:

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..._model.suite import Suite
+from ..._model.suite import LoadedSuite
 
 _NAMESPACE = "checks-of-checks-review"
 
@@ -33,7 +33,7 @@ def sign(message: bytes, key: Path) -> str:
     return done.stdout.decode()
 
 
-def check_signature(message: bytes, signature: str | None, reviewer: str, signers: Path, suite: Suite) -> None:
+def check_signature(message: bytes, signature: str | None, reviewer: str, signers: Path, suite: LoadedSuite) -> None:
     """SignatureError says why the signature doesn't show that this reviewer, and no author, made it."""
     if not signature:
         raise SignatureError("it is not signed, and checks_allowed_signers is set. Record it with --sign-key")

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._base.values import Json
-from ..._rules.values import ValueSet
+from ..._base.values import Json, ValueSet
 from .nodes import NOTHING, TYPES, Node, meets, of_type, type_of
 
 _NUMBER = ("integer", "fraction")

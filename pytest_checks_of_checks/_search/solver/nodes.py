@@ -9,8 +9,7 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from ..._base.values import Json, identity, is_number
-from ..._rules.values import ValueSet
+from ..._base.values import Json, ValueSet, identity, is_number
 from ..._schemas.bundle import Bundle, Location
 from ..._schemas.clauses import LOWER_BOUNDS, UPPER_BOUNDS
 from ..._schemas.engine import keyword_test, known_formats

@@ -9,8 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
-from ..._base.values import MISSING, Json
-from ..._rules.values import ValueSet
+from ..._base.values import MISSING, Json, ValueSet
 from . import scalars
 from .choices import ways_to_meet
 from .nodes import TYPES, Node, meets, meets_choice, meets_itself, nodes_for_index, nodes_for_key, type_of

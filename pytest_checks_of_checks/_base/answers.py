@@ -1,0 +1,23 @@
+"""What a rule answers with: objections to a document, or an error."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .values import MISSING, Json, Steps
+
+
+class Objection(NamedTuple):
+    """One thing that a rule finds wrong. Users see it as a violation."""
+
+    path: Steps
+    message: str
+    value: Json = MISSING
+
+
+class CheckError(Exception):
+    """A rule gave no answer. It is neither a pass nor a catch."""
+
+    def __init__(self, message: str, *, timed_out: bool = False) -> None:
+        super().__init__(message)
+        self.timed_out = timed_out

@@ -1,0 +1,45 @@
+"""The row that evaluating a check gives."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from .._base.answers import Objection
+from .._base.values import Json
+
+# A cell of a row. ELSEWHERE failed, but not at the case's `at`; DISPUTED is a panel's disagreement.
+PASS, FAIL, ERROR, ELSEWHERE, NOT_ASKED, UNSTABLE, DISPUTED = b"pfew-ud"
+
+
+@dataclass
+class Row:
+    """Both passes of one check over all of a suite's cases: a byte for each, and sparse details."""
+
+    first: bytes
+    second: bytes
+    errors: dict[int, str] = field(default_factory=dict)
+    #: What users' code or the judges said. A built-in rule is asked again instead.
+    violations: dict[int, list[Objection]] = field(default_factory=dict)
+    uses_randomness: bool = False
+    #: The seconds that users' Python took on its slowest case. Limits on its later runs go by that.
+    slowest: float = 0.0
+    #: For each declared twin, the case that tells it from the check, or None.
+    twins: dict[str, str | None] = field(default_factory=dict)
+    panel: Json = None
+
+    @cached_property
+    def cells(self) -> bytes:
+        if self.first == self.second:
+            return self.first
+        return bytes(
+            one if one == other else ERROR if ERROR in (one, other) else UNSTABLE
+            for one, other in zip(self.first, self.second, strict=True)
+        )
+
+    def where(self, cell: int) -> list[int]:
+        found, index = [], self.cells.find(cell)
+        while index >= 0:
+            found.append(index)
+            index = self.cells.find(cell, index + 1)
+        return found

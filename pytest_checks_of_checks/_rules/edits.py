@@ -1,0 +1,47 @@
+"""A rule and its twins as plain data, which another process can compile for itself."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from .._base.values import Json
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A rule as its suite writes it, with all that compiling it needs."""
+
+    spec: Json
+    suite: Path
+    project: Path
+    plugins: tuple[str, ...] = ()
+
+
+class Change:
+    """What a twin changes in one rule. Each is a value that can be pickled."""
+
+
+@dataclass(frozen=True)
+class Always(Change):
+    """The whole rule gives way to one answer."""
+
+    passes: bool
+
+
+@dataclass(frozen=True)
+class Setting(Change):
+    """One of the rule's settings has another value."""
+
+    name: str
+    value: object
+
+
+@dataclass(frozen=True)
+class Edit:
+    change: Change
+    #: Which child to enter at each level, from the check's rule down to the one that changes.
+    route: tuple[int, ...] = ()
+
+    def under(self, index: int) -> Edit:
+        return Edit(self.change, (index, *self.route))
