@@ -17,5 +17,19 @@ settings.load_profile("quick")
 
 # pytester forgets the modules that an in-process run imports, and native ones can't be imported twice.
 _OURS = [each.name for each in pkgutil.walk_packages(pytest_checks_of_checks.__path__, "pytest_checks_of_checks.")]
-for _name in [*_OURS, "ada_url", "asyncio", "jsonschema_rs", "numpy", "pydantic.main", "regex", "tqdm"]:
+for _name in [
+    *_OURS,
+    "ada_url",
+    "asyncio",
+    "bs4",
+    "click",
+    "jsonschema_rs",
+    "numpy",
+    "pydantic.main",
+    "regex",
+    "rich.console",
+    "rich.progress",
+    "tqdm",
+    "wcmatch.glob",
+]:
     importlib.import_module(_name)

@@ -8,7 +8,7 @@ import sysconfig
 import pytest
 from support import ROOT
 
-from pytest_checks_of_checks._findings.finding import WAIVABLE_KINDS
+from pytest_checks_of_checks._findings.kinds import WAIVABLE_KINDS
 from pytest_checks_of_checks._rules.hosts import NOT_HOST_ENDINGS
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -11,14 +11,14 @@ from typing import Any
 
 from .._base.answers import CheckError
 from .._base.paths import format_path
-from .._base.text import count, printable, printable_lines, some, value_aside
+from .._base.text import count, listed, printable, printable_lines, some, value_aside
 from .._base.values import MISSING, Json, as_json, deep_copy
 from .._documents.source import absolute
 from .._loading.discovery import Entry
 from .._loading.workspace import Workspace
 from .._model.suite import Check
 from .._results.evaluation import Evaluation, Options
-from .._results.gates import errors_outcome, listed
+from .._results.gates import errors_outcome
 from .._run.run import Run
 from .._run.self_test import SelfTestError
 

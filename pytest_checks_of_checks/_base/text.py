@@ -84,3 +84,9 @@ def unused_name(name: str, taken: set[str]) -> str:
         chosen = f"{name}-{number}"
     taken.add(chosen)
     return chosen
+
+
+def listed(lines: Iterable[str], most: int = 25) -> str:
+    every = list(lines)
+    rest = [f"... and {len(every) - most:,} more; the report has them all"] if len(every) > most else []
+    return "".join(f"\n  {line}" for line in every[:most] + rest)

@@ -13,11 +13,11 @@ from typing import Any, TextIO
 from .._api.library import Refusal, open_suite
 from .._base.text import printable, printable_lines
 from .._documents.source import absolute, relative
+from .._findings.finding import listed_errors
 from .._findings.problems import Problems
 from .._loading.settings import Settings, find_settings
 from .._reports.terminal import Line
 from .._results.evaluation import Evaluation, Options
-from .._results.gates import errors_outcome
 
 FINE, FAILED, BAD_INPUT = 0, 1, 2
 _ANSI = {"bold": 1, "red": 31, "green": 32, "yellow": 33}
@@ -76,8 +76,8 @@ def opened(suite: str, *, without: Path | None = None) -> Iterator[Evaluation]:
 
 
 def refuse_errors(problems: Problems, name: str, consequence: str = "") -> None:
-    if failure := errors_outcome(name, [error.as_json(Path.cwd()) for error in problems.errors], consequence).failure:
-        raise Refusal(failure)
+    if problems.errors:
+        raise Refusal(listed_errors(name, problems.errors, Path.cwd(), consequence))
 
 
 def refuse_overwrite(path: Path, *, force: bool) -> None:

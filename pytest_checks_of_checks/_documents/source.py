@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from .._base.values import Json, Steps
 
@@ -31,6 +31,16 @@ class Source:
     locate: Locator = field(default=lambda steps: None, repr=False)
 
 
+class Position(NamedTuple):
+    """A place whose line has been looked up. Unlike a Place, it can be sent to another process."""
+
+    file: Path
+    line: int | None = None
+
+    def shown(self, base: Path) -> str:
+        return with_line(relative(self.file, base), self.line)
+
+
 @dataclass(frozen=True, slots=True)
 class Place:
     """A place in a file. Its line is looked up only when someone asks."""
@@ -49,8 +59,12 @@ class Place:
     def line(self) -> int | None:
         return self.source.locate(self.steps)
 
+    @property
+    def position(self) -> Position:
+        return Position(self.source.path, self.line)
+
     def shown(self, base: Path) -> str:
-        return with_line(relative(self.source.path, base), self.line)
+        return self.position.shown(base)
 
 
 def with_line(file: str, line: int | None) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import pickle
 import queue
+import re
 import signal
 import sys
 import threading
@@ -56,7 +57,7 @@ def _answer(request: Any, context: Context) -> Iterator[Any]:
     context.use_plugins(request["plugins"], place)
     rule = context.compile(request["rule"], place)
     errors = context.problems.errors
-    yield {"problem": errors[0].message.split(": ", bool(errors[0].place.steps))[-1] if errors else None}
+    yield {"problem": re.sub(r"^at .*?: ", "", errors[0].message) if errors else None}
     if errors:
         return
     documents = request["documents"]

@@ -13,6 +13,7 @@ from .._judgment.panel import panel_row
 from .._model.row import ELSEWHERE, FAIL, PASS, Row
 from .._model.suite import Check, LoadedSuite
 from .._rules.base import CompiledRule, Twin
+from .._usercode.originals import read_from
 from .interpreter import SecondInterpreter
 from .passes import Pass
 
@@ -29,10 +30,18 @@ def compute_row(suite: LoadedSuite, check: Check, interpreter: SecondInterpreter
                 start = time.monotonic()
                 first.run(rule, suite.documents, [index], places, keep=True)
                 slowest = max(slowest, time.monotonic() - start)
+    elif keep:
+        for index in order:
+            with read_from(suite.cases[index].file, suite.documents[index]):
+                first.run(rule, suite.documents, [index], places, keep=True)
     else:
         first.run(rule, suite.documents, order, places, keep=keep)
     second = Pass.over(len(suite.cases), first.timeouts)
-    if not check.runs_python:
+    if keep and not check.runs_python:
+        for index in order[::-1]:
+            with read_from(suite.cases[index].file, suite.documents[index]):
+                second.run(rule, suite.documents, [index], places, keep=True)
+    elif not check.runs_python:
         second.run(rule, suite.documents, order[::-1], places, keep=keep)
     elif check.same_process:
         with second.watching_randomness(2):

@@ -2,54 +2,62 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
+from .._base.text import count, listed
 from .._base.values import Json
-from .._documents.source import Place, relative
+from .._documents.source import Position, relative
+from .kinds import Kind, Severity
 
-Severity = Literal["error", "warning", "note"]
 
-MALFORMED = "malformed"
-PRESSURE_KINDS = ("unpinned-clause", "uncovered-field", "crashes", "redundant")
-WAIVABLE_KINDS = (
-    "never-triggered",
-    "dead-path",
-    "untargeted",
-    "no-provenance",
-    "same-author",
-    "known-failure",
-    "wrong-reason",
-    "unknown-format",
-    "uses-randomness",
-    "skipped-rows",
-    "stray-answers",
-    "caught-only-by-advisory",
-    "only-generated-evidence",
-    *PRESSURE_KINDS,
-)
+class Facts:
+    """What one kind of finding knows beside its message. Each is a frozen value."""
+
+    def as_json(self) -> dict[str, Json]:
+        """The keys that it adds to the finding in the report."""
+        raise NotImplementedError
+
+    def remark(self) -> str:
+        """What a reader is told after the message."""
+        return ""
+
+    @property
+    def is_unproven(self) -> bool:
+        """A witness was looked for, and none was found. Such findings are listed last."""
+        return False
 
 
 @dataclass(frozen=True)
 class Finding:
-    kind: str
+    kind: Kind
     message: str
-    place: Place
-    severity: Severity = "warning"
+    position: Position
     check: str | None = None
     path: str | None = None
-    extra: Mapping[str, Json] = field(default_factory=dict)
+    facts: Facts | None = None
+    #: Where it differs from its kind's.
+    own_severity: Severity | None = None
 
-    def as_json(self, base: Path) -> Json:
+    @property
+    def severity(self) -> Severity:
+        return self.own_severity or self.kind.severity
+
+    def as_json(self, base: Path) -> dict[str, Json]:
         return {
-            "kind": self.kind,
+            "kind": self.kind.word,
             "severity": self.severity,
             "check": self.check,
             "path": self.path,
-            "file": relative(self.place.source.path, base),
-            "line": self.place.line,
+            "file": relative(self.position.file, base),
+            "line": self.position.line,
             "message": self.message,
-            **self.extra,
+            **(self.facts.as_json() if self.facts else {}),
         }
+
+
+def listed_errors(name: str, errors: Sequence[Finding], base: Path, consequence: str = "") -> str:
+    """The errors of a file as one message, with their files relative to `base`."""
+    lines = (f"{error.position.shown(base)}: {error.message}" for error in errors)
+    return f"{name} has {count(len(errors), 'error')}{consequence}:{listed(lines, 500)}"

@@ -10,10 +10,11 @@ from .._base.paths import PathError, format_path, parse_path
 from .._base.text import did_you_mean, nearest, show
 from .._base.values import Json, Steps, is_number, kind_of
 from .._documents.source import DocumentError, Place
-from .finding import MALFORMED, Finding
+from .finding import Finding
+from .kinds import Kind
 
-Kind: TypeAlias = type | tuple[type, ...]
-Keys: TypeAlias = Mapping[str, Kind]
+ValueType: TypeAlias = type | tuple[type, ...]
+Keys: TypeAlias = Mapping[str, ValueType]
 
 KIND_NAMES: dict[type, str] = {
     str: "a string",
@@ -39,7 +40,10 @@ class Problems:
 
     def add(self, place: Place, message: str) -> None:
         at = f"at {format_path(place.steps)}: " if place.steps else ""
-        self.errors.append(Finding(MALFORMED, at + message, place, "error"))
+        self.errors.append(Finding(Kind.MALFORMED, at + message, place.position))
+
+    def warn(self, kind: Kind, place: Place, message: str) -> None:
+        self.warnings.append(Finding(kind, message, place.position))
 
     def unreadable(self, path: Path, error: DocumentError) -> None:
         for line, message in error.problems:
@@ -66,7 +70,7 @@ class Problems:
                 self.add(place, f'the key "{key}" is missing. Add it.')
         return valid
 
-    def is_kind(self, value: Json, place: Place, kind: Kind) -> bool:
+    def is_kind(self, value: Json, place: Place, kind: ValueType) -> bool:
         kinds = kind if isinstance(kind, tuple) else (kind,)
         if any(_is_a(value, each) for each in kinds):
             return True

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from .._base.text import show
 from .._base.values import Json
 from .._documents.source import Place
-from .._findings.finding import WAIVABLE_KINDS
+from .._findings.kinds import WAIVABLE_KINDS
 from .._findings.problems import Keys, Problems
 
 VERDICTS = ("trusted", "revise", "reject")

@@ -10,7 +10,7 @@ from .._base.values import digest_bytes
 from .._documents.encoding import read_bytes
 from .._documents.journal import read_records
 from .._documents.source import DocumentError, Place
-from .._findings.finding import Finding
+from .._findings.kinds import Kind
 from .._findings.problems import Keys
 from .._model.suite import Answer
 from .._rules.context import Context, Input
@@ -45,9 +45,7 @@ def read_answers(path: Path, checks: Collection[str], context: Context) -> list[
         if fields["check"] not in checks and fields["check"] not in strays:
             strays.add(fields["check"])
             message = f"no judgment check is called {show(fields['check'])}, so these answers count for nothing."
-            problems.warnings.append(
-                Finding("stray-answers", f"{message} {did_you_mean(fields['check'], checks)}", place)
-            )
+            problems.warn(Kind.STRAY_ANSWERS, place, f"{message} {did_you_mean(fields['check'], checks)}")
         model, reason = fields.get("model"), fields.get("reason", "")
         answers.append(Answer(fields["check"], fields["judge"], kind, passes, fields["digest"], model, reason))
     return answers

@@ -19,6 +19,7 @@ from .._documents.reading import FORMATS, read_source
 from .._documents.source import DocumentError, Place, Source, absolute
 from .._documents.tables import TABLES, table_rows
 from .._findings.finding import Finding
+from .._findings.kinds import Kind
 from .._findings.problems import Keys
 from .._rules.combinators import read_condition
 from .._rules.context import Context, Input
@@ -33,6 +34,14 @@ class Record(NamedTuple):
     row: int | None
     place: Place
     value: Json
+
+
+class Example(NamedTuple):
+    id: str
+    document: Json
+    origin: Place | None = None
+    #: The file, when the document is all of it.
+    file: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -110,8 +119,7 @@ class FileExamples:
         self._passed_over: list[Record] = []
         self._taken: set[tuple[Path, int | None]] = set()
 
-    def read(self) -> list[tuple[str, Json, Place]]:
-        """Each example's id, document and origin."""
+    def read(self) -> list[Example]:
         problems, folder, pattern = (self._context.problems, self._place.source.path.parent, self._fields["file"])
         errors_before = len(problems.errors)
         names = match_files(folder, pattern) if "\0" not in pattern else []
@@ -122,7 +130,7 @@ class FileExamples:
             problems.add(self._place, f"this entry gives no example. {self._why_none()}")
         return examples
 
-    def _from_file(self, name: str, path: Path) -> Iterator[tuple[str, Json, Place]]:
+    def _from_file(self, name: str, path: Path) -> Iterator[Example]:
         problems = self._context.problems
         try:
             records = list(self._reading.records(path, load=self._context.read))
@@ -141,7 +149,9 @@ class FileExamples:
                     self._passed_over.append(record)
                 else:
                     self._taken.add((path, record.row))
-                    yield self._id(name, record), self._reading.document(record), record.place
+                    document = self._reading.document(record)
+                    is_whole_file = record.row is None and not self._reading.example_from
+                    yield Example(self._id(name, record), document, record.place, path if is_whole_file else None)
             except DocumentError as error:
                 problems.add(record.place, str(error))
 
@@ -196,7 +206,7 @@ def skipped_row_warnings(entries: Sequence[FileExamples]) -> Iterator[Finding]:
     for rows in by_file.values():
         labels = some(list(dict.fromkeys(show(label, 30) for _, label in rows.values())))
         message = f"no `where` takes {count(len(rows), 'row')} with {labels}. Fix the labels, or list them under `in`."
-        yield Finding("skipped-rows", message, next(iter(rows.values()))[0].place)
+        yield Finding(Kind.SKIPPED_ROWS, message, next(iter(rows.values()))[0].place.position)
 
 
 def _hint(folder: Path, pattern: str) -> str:

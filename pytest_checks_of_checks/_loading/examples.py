@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from .._base.text import show, some
 from .._base.values import Json
 from .._documents.source import Place
-from .._findings.finding import Finding
+from .._findings.kinds import Kind
 from .._findings.problems import Keys
 from .._model.suite import Case, CaseKind, ExampleSet, Label
 from .._rules.context import Context
-from .example_files import FILE_KEYS, FileExamples
+from .example_files import FILE_KEYS, Example, FileExamples
 
 BAD_KEYS: Keys = {"why": str, "targets": list, "at": str, "xfail": str}
 _KEYS: dict[CaseKind, Keys] = {
@@ -82,7 +82,7 @@ class SetReader:
                     ids.add(name)
         if unsourced:
             message = f"no `provenance` on {some([label.name for label in unsourced])}. Say where each came from."
-            self.context.problems.warnings.append(Finding("no-provenance", message, unsourced[0].place))
+            self.context.problems.warn(Kind.NO_PROVENANCE, unsourced[0].place, message)
         return cases, ids - {case.id for case in cases}
 
     def _entry(
@@ -104,13 +104,13 @@ class SetReader:
         if "only_for" in fields and problems.filled(fields["only_for"], place / "only_for"):
             only_for = self.checks_named(fields, "only_for", place)
             label = label if only_for else None
-        found: list[tuple[str, Json, Place | None]] = []
+        found: list[Example] = []
         if from_file and "file" in fields:
             self.file_entries.append(FileExamples(fields, place, self.context, spellings))
             found += self.file_entries[-1].read()
         elif "id" in fields and "example" in fields:
-            found.append((fields["id"], fields["example"], None))
+            found.append(Example(fields["id"], fields["example"]))
         elif "id" in fields and len(problems.errors) > errors_before:
             yield fields["id"], None
-        for name, document, origin in found:
-            yield name, Case(name, kind, document, label, only_for, origin=origin) if label else None
+        for name, document, origin, file in found:
+            yield name, Case(name, kind, document, label, only_for, origin=origin, file=file) if label else None

@@ -80,7 +80,7 @@ class Workspace:
         errors = list(self._pairing(example_set.path).strays.get(example_set.path, []))
         for suite in self.suites_of(example_set):
             errors += self.load(suite).set_errors.get(example_set.path, [])
-        return list({(error.place.shown(self.base), error.message): error for error in errors}.values())
+        return list({(error.position, error.message): error for error in errors}.values())
 
     def _pairing(self, path: Path) -> _Pairing:
         project = self._project(path.parent)

@@ -41,6 +41,8 @@ class Case(NamedTuple):
     base: Case | None = None
     #: The file or row that the document comes from, when it isn't written inline.
     origin: Place | None = None
+    #: The file, when the document is all of it.
+    file: Path | None = None
 
     def is_for(self, check: Check) -> bool:
         if self.only_for is not None and check.id not in self.only_for:

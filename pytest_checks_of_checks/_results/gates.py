@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from .._base.text import count
+from .._base.text import count, listed
 from .._base.values import Json
 from .._documents.source import with_line
 
@@ -20,12 +19,6 @@ class Outcome(NamedTuple):
     failure: str | None = None
     excuse: str | None = None
     skip: str | None = None
-
-
-def listed(lines: Iterable[str], most: int = _LISTED) -> str:
-    every = list(lines)
-    rest = [f"... and {len(every) - most:,} more; the report has them all"] if len(every) > most else []
-    return "".join(f"\n  {line}" for line in every[:most] + rest)
 
 
 def errors_outcome(path: str, errors: list[Json], consequence: str) -> Outcome:

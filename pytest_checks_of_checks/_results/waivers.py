@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from .._base.paths import parse_path, parse_pointer
 from .._base.values import Json, Steps
-from .._findings.finding import PRESSURE_KINDS
+from .._findings.kinds import WAIVABLE_KINDS
 
 
 def field_shape(steps: Steps) -> Steps:
@@ -43,7 +43,7 @@ def apply_waivers(
         else:
             standing.append(finding)
     for index, waiver in enumerate(waivers):
-        was_looked_for = complete and (waiver["finding"] not in PRESSURE_KINDS or "pressure" in sections)
+        was_looked_for = complete and (not WAIVABLE_KINDS[waiver["finding"]].is_optional or "pressure" in sections)
         if index not in used and was_looked_for:
             message = f"this waiver of {waiver['finding']} excuses nothing. Remove it."
             standing.append(finding_at(waiver, "unused-waiver", message, check=waiver.get("check")))

@@ -8,7 +8,8 @@ from .._base.paths import format_path, read
 from .._base.text import nearest, show, some
 from .._base.values import MISSING, Json, Steps
 from .._evaluation.rows import violations_of
-from .._findings.finding import Finding, Severity
+from .._findings.finding import Finding
+from .._findings.kinds import Kind, Severity
 from .._model.row import ELSEWHERE, FAIL, Row
 from .._model.suite import Check, LoadedSuite, same_name
 from .._rules.base import CompiledRule
@@ -27,11 +28,13 @@ def suite_warnings(suite: LoadedSuite) -> Iterator[Finding]:
             yield from _unexercised(check, check.rule, (), good, [case.document for case in own if case.kind == "bad"])
         if not suite.targets_of(check):
             message = "no case targets this check. Add a mutation or a known-bad example that names it in `targets`."
-            yield Finding("untargeted", message, check.place, severity if check.rule else "warning", check.id)
+            yield Finding(
+                Kind.UNTARGETED, message, check.place.position, check.id, own_severity=severity if check.rule else None
+            )
     authors = {each.author and same_name(each.author) for each in suite.sets if not each.generated}
     if suite.author and authors == {same_name(suite.author)}:
         message = f"{suite.author} wrote both the checks and all their examples. Have someone else add a set."
-        yield Finding("same-author", message, suite.place / "author", severity)
+        yield Finding(Kind.SAME_AUTHOR, message, (suite.place / "author").position, own_severity=severity)
 
 
 def _unexercised(
@@ -42,12 +45,12 @@ def _unexercised(
             path = format_path((*scope, *steps))
             fix = _spelling(steps, [*good, *bad]) or "Fix the path, or add an example that has it."
             message = f"{path} exists in no example. {fix}"
-            yield Finding("dead-path", message, place, check=check.id, path=path)
+            yield Finding(Kind.DEAD_PATH, message, place.position, check=check.id, path=path)
     if isinstance(rule, When) and not any(map(rule.holds, good)):
         path = format_path((*scope, *rule.path))
         values = " or ".join(show(value, 30) for value in rule.triggers.values[:5])
         message = f"{path} is {values} in no known-good example, so `then` never sees good work. Add one where it is."
-        yield Finding("never-triggered", message, rule.place / "if", check=check.id, path=path)
+        yield Finding(Kind.NEVER_TRIGGERED, message, (rule.place / "if").position, check=check.id, path=path)
     if not rule.children:
         return
     inner = [[each for document in documents for each in rule.inner_documents(document)] for documents in (good, bad)]
@@ -66,15 +69,15 @@ def _spelling(steps: Steps, documents: list[Json]) -> str | None:
 def row_warnings(suite: LoadedSuite, check: Check, row: Row) -> Iterator[Finding]:
     if row.uses_randomness:
         message = "it draws on the global `random` generator, so two passes may agree only by luck."
-        yield Finding("uses-randomness", message, check.place, check=check.id)
+        yield Finding(Kind.USES_RANDOMNESS, message, check.place.position, check=check.id)
     for index in row.where(ELSEWHERE):
         case = suite.cases[index]
         if case.label.targets:
             places = list(dict.fromkeys(format_path(each.path) for each in violations_of(suite, check, row, index)))
             at = format_path(case.label.at or ())
             message = f"{case.id} should fail at {at}, but fails at {some(places)}."
-            yield Finding("wrong-reason", message, case.label.place, check=check.id, path=at)
+            yield Finding(Kind.WRONG_REASON, message, case.label.place.position, check=check.id, path=at)
     kills = [suite.cases[index] for index in row.where(FAIL) if index >= len(suite.good)]
     if kills and all(case.label.generated for case in kills):
         message = "all its kills are generated mutations. Read them, and add a failure that really happened."
-        yield Finding("only-generated-evidence", message, check.place, check=check.id)
+        yield Finding(Kind.ONLY_GENERATED_EVIDENCE, message, check.place.position, check=check.id)

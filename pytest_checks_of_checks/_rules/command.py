@@ -36,6 +36,7 @@ class Command(CompiledRule):
         "fail_output": str,
         "suffix": str,
         "timeout": float,
+        "in_place": bool,
     }
     defaults: ClassVar[Mapping[str, Json]] = {
         "path": "$",
@@ -43,6 +44,7 @@ class Command(CompiledRule):
         "fail_output": "",
         "suffix": "",
         "timeout": 30,
+        "in_place": False,
     }
     runs_user_code = True
 

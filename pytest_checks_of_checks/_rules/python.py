@@ -42,6 +42,7 @@ class Python(CompiledRule):
         "kwargs": dict,
         "twins": list,
         "fail_on": (list, str),
+        "returns": str,
     }
     defaults: ClassVar[Mapping[str, Json]] = {
         "path": "$",
@@ -50,6 +51,7 @@ class Python(CompiledRule):
         "kwargs": {},
         "twins": [],
         "fail_on": [],
+        "returns": "nothing",
     }
     runs_python = True
     runs_user_code = True

@@ -17,7 +17,7 @@ from .._base.text import did_you_mean, show
 from .._base.values import MISSING, Json, Steps
 from .._documents.reading import FORMATS
 from .._documents.source import DocumentError, Place, Source, absolute
-from .._findings.finding import Finding
+from .._findings.kinds import Kind
 from .._findings.problems import Keys
 from .._schemas import engine as schema_engine
 from .._schemas.bundle import Bundle, Location
@@ -81,7 +81,7 @@ class JsonSchema(CompiledRule):
             if self.options["formats"] and isinstance(name, str) and name not in schema_engine.known_formats():
                 fix = did_you_mean(name, schema_engine.known_formats())
                 message = f"the format {show(name)} is unknown, so it checks nothing. {fix}"
-                context.problems.warnings.append(Finding("unknown-format", message, place / "format"))
+                context.problems.warn(Kind.UNKNOWN_FORMAT, place / "format", message)
 
     def _copy(self, location: Location) -> Json:
         return read(self.bundle.documents[location.document].value, location.steps)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 from .._base import limits
 from .._base.paths import difference, format_path, parse_path, read, write
 from .._base.values import MISSING, Json, Steps, depth_of, equal, members, size_of
+from .._findings.witness import Witness
 from .._model.suite import Case, Check, LoadedSuite
 from .._rules.aims import Against, Aim
 from .._rules.base import CompiledRule
@@ -18,16 +18,6 @@ from .proposals import Proposal, Proposer, answer
 _OPERATORS = {kind.name: kind for kind in (AppendText, Clear, Delete, Set)}
 _SMALL_ENOUGH = 150
 _COMPARED = 3
-
-
-@dataclass(frozen=True)
-class Witness:
-    example: Case
-    operator: Json
-    document: Json
-
-    def as_json(self) -> Json:
-        return {"operator": self.operator, "applies_to": [self.example.id]}
 
 
 def as_mutation(example: Case, document: Json) -> Witness | None:
@@ -52,7 +42,7 @@ def as_mutation(example: Case, document: Json) -> Witness | None:
         mutant = mutate(_OPERATORS[operator["op"]](operator), parse_path(operator["path"]), example.document)
     except NotApplicableError:
         return None
-    return Witness(example, operator, mutant)
+    return Witness(example.id, operator, mutant)
 
 
 def shrink(document: Json, steps: Steps, still: Callable[[Json], bool], tries: int) -> Json:
@@ -99,7 +89,8 @@ class WitnessSearch:
             return None
         best = min(found, key=lambda witness: size_of(witness.operator))
         if best.operator["op"] == "set":
-            smaller = as_mutation(best.example, shrink(best.document, parse_path(best.operator["path"]), tells, 150))
+            example = next(case for case in self._examples if case.id == best.example)
+            smaller = as_mutation(example, shrink(best.document, parse_path(best.operator["path"]), tells, 150))
             if smaller and size_of(smaller.operator) < size_of(best.operator) and tells(smaller.document):
                 best = smaller
         self._last = best

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from ..._base.paths import format_path, write
 from ..._base.values import MISSING, Json, Steps, equal, walk
 from ..._findings.finding import Finding
+from ..._findings.kinds import Kind
 from ..._model.suite import Case, Check, LoadedSuite
 from ..._results.waivers import field_shape
 from ..._rules.base import CompiledRule
@@ -31,7 +32,7 @@ def field_coverage(suite: LoadedSuite, rules: Mapping[Check, CompiledRule]) -> t
         if coverage[path] == "gap":
             case = instances[0][0]
             message = f"no check notices when {path} is deleted, emptied or retyped."
-            gaps.append(Finding("uncovered-field", message, case.origin or case.label.place, path=path))
+            gaps.append(Finding(Kind.UNCOVERED_FIELD, message, (case.origin or case.label.place).position, path=path))
     return coverage, gaps
 
 

@@ -14,9 +14,11 @@ from ..._base.paths import PathError, write
 from ..._base.text import show
 from ..._base.values import MISSING, Json, Steps, walk
 from ..._findings.finding import Finding
+from ..._findings.kinds import Kind
 from ..._model.suite import Case, Check, LoadedSuite
 from ..._rules.base import CompiledRule
 from ..._search.witnesses import as_mutation, shrink
+from .facts import Crash
 from .probing import GaveUpError
 
 _ODD_VALUES: list[Json] = [MISSING, None, [], {}, "", 0, -1, True, "x", 0.5, " ", [None], [{}], "é\n", 100_000]
@@ -74,8 +76,7 @@ def find_crashes(suite: LoadedSuite, check: Check, rule: CompiledRule) -> Iterat
         smallest = shrink(document, (), lambda each: _crash(rule, each) == error, 300)  # noqa: B023
         witness = as_mutation(case, document)
         message = f"it crashes on {show(smallest, 120)} with {error}. Make it fail such a document."
-        extra = {"document": smallest, "witness": witness and witness.as_json()}
-        yield Finding("crashes", message, check.place, check=check.id, extra=extra)
+        yield Finding(Kind.CRASHES, message, check.place.position, check.id, facts=Crash(smallest, witness))
 
 
 def _new_places(examples: list[Case], places: list[list[Steps]]) -> Iterator[tuple[Case, list[Steps]]]:

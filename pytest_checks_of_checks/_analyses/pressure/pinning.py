@@ -8,11 +8,12 @@ from typing import TypeAlias
 
 from ..._base import limits
 from ..._evaluation.rows import telling_case
+from ..._findings.witness import Witness
 from ..._model.row import ELSEWHERE, FAIL, PASS
 from ..._model.suite import Check
 from ..._results.evaluation import Evaluation
 from ..._rules.base import Twin
-from ..._search.witnesses import Witness, WitnessSearch
+from ..._search.witnesses import WitnessSearch
 from .probing import bounded
 
 Progress: TypeAlias = Callable[[list[tuple[Check, Twin]]], Iterable[tuple[Check, Twin]]]

@@ -9,9 +9,11 @@ from ..._base.paths import format_path
 from ..._base.values import Json
 from ..._evaluation.passes import Pass
 from ..._findings.finding import Finding
+from ..._findings.kinds import Kind
 from ..._results.evaluation import Evaluation
 from .coverage import field_coverage
 from .crashes import find_crashes
+from .facts import Unpinned
 from .pinning import Pinning, Progress, pin_twins, pressed_checks
 from .probing import bounded
 
@@ -50,12 +52,12 @@ def _section(evaluation: Evaluation, progress: Progress) -> Json:
 def unpinned_finding(pinning: Pinning) -> Finding:
     twin, witness = pinning.twin, pinning.witness
     return Finding(
-        "unpinned-clause",
+        Kind.UNPINNED_CLAUSE,
         f"no case pins {twin.clause}.",
-        twin.place,
+        twin.place.position,
         check=pinning.check.id,
         path=format_path(twin.path),
-        extra={"clause": twin.clause, "witness": witness and witness.as_json()},
+        facts=Unpinned(twin.clause, witness),
     )
 
 
@@ -79,4 +81,4 @@ def _redundant(evaluation: Evaluation) -> Iterator[Finding]:
         )
         if other := next(covering, None):
             message = f"{other.id} also makes each of its kills. Add a case that only this check catches, or drop it."
-            yield Finding("redundant", message, check.place, "note", check.id)
+            yield Finding(Kind.REDUNDANT, message, check.place.position, check.id)

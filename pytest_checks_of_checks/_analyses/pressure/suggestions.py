@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from ..._base.text import slug, unused_name
 from ..._base.values import Json, canonical
 from ..._documents.source import relative
+from ..._findings.witness import Witness
 from ..._model.suite import Check
 from ..._results.evaluation import Evaluation
 from ..._results.waivers import apply_waivers
 from ..._rules.base import Constant
-from ..._search.witnesses import Witness, WitnessSearch
+from ..._search.witnesses import WitnessSearch
 from .pinning import Pinning, Progress, pin_twins, pressed_checks
 from .probing import bounded
 from .section import unpinned_finding

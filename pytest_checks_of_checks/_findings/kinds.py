@@ -1,0 +1,110 @@
+"""Every kind of finding, with its severity, meaning and next step. docs/verdicts.md is held to this table."""
+
+from __future__ import annotations
+
+import enum
+from typing import Literal, NamedTuple, TypeAlias
+
+Severity: TypeAlias = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+
+
+class _Entry(NamedTuple):
+    word: str
+    severity: Severity
+    meaning: str
+    next_step: str
+    can_be_waived: bool = True
+    #: Only an analysis looks for it, so a run without one can't tell that its waiver is unused.
+    is_optional: bool = False
+
+
+class Kind(enum.Enum):
+    MALFORMED = _Entry("malformed", "error", "A file has an error.", "Follow the message.", can_be_waived=False)
+    STALE_XFAIL = _Entry("stale-xfail", "error", "A known gap has closed.", "Remove `xfail`.", can_be_waived=False)
+    NEVER_TRIGGERED = _Entry(
+        "never-triggered", "warning", "A `when` holds in no known-good example.", "Add one where it does."
+    )
+    DEAD_PATH = _Entry("dead-path", "warning", "A path exists in no example.", "Fix the spelling, or add an example.")
+    UNTARGETED = _Entry("untargeted", "warning", "No case targets the check.", "Add one.")
+    NO_PROVENANCE = _Entry("no-provenance", "warning", "Examples don't say where they came from.", "Add `provenance`.")
+    SAME_AUTHOR = _Entry(
+        "same-author", "warning", "The suite's author wrote all its examples.", "Have someone else add a set."
+    )
+    KNOWN_FAILURE = _Entry("known-failure", "warning", "A verdict or case is a known gap.", "Close the gap.")
+    WRONG_REASON = _Entry(
+        "wrong-reason",
+        "warning",
+        "A target fails, but not at its `at`. It counts as a miss.",
+        "Make the case bad at that place alone.",
+    )
+    UNKNOWN_FORMAT = _Entry(
+        "unknown-format", "warning", "A schema's `format` checks nothing.", "Fix it, or use a pattern."
+    )
+    USES_RANDOMNESS = _Entry(
+        "uses-randomness",
+        "warning",
+        "A check draws on a global random generator.",
+        "Remove that, or give it its own seeded generator.",
+    )
+    SKIPPED_ROWS = _Entry(
+        "skipped-rows", "warning", "No `where` takes some rows of a labelled file.", "Fix their labels."
+    )
+    STRAY_ANSWERS = _Entry(
+        "stray-answers", "warning", "Recorded answers name no judgment check.", "Fix the id, or remove them."
+    )
+    CAUGHT_ONLY_BY_ADVISORY = _Entry(
+        "caught-only-by-advisory", "warning", "No gating check kills a bad case.", "Promote the check."
+    )
+    ONLY_GENERATED_EVIDENCE = _Entry(
+        "only-generated-evidence", "warning", "All of a check's kills come from `suggest`.", "Add a real failure."
+    )
+    UNUSED_WAIVER = _Entry("unused-waiver", "warning", "A waiver excuses nothing.", "Remove it.", can_be_waived=False)
+    ASSUMED_ENCODING = _Entry(
+        "assumed-encoding",
+        "note",
+        "A table is not Unicode, and was read as Windows-1252.",
+        "Save it as UTF-8, or name its `encoding`.",
+    )
+    UNPINNED_CLAUSE = _Entry(
+        "unpinned-clause",
+        "warning",
+        "The check could lose a clause, and no case would notice.",
+        "Add the witness as a case; `suggest` writes it.",
+        is_optional=True,
+    )
+    UNCOVERED_FIELD = _Entry(
+        "uncovered-field",
+        "warning",
+        "No check notices when a field is deleted, emptied or retyped.",
+        "Add a check, or waive the field.",
+        is_optional=True,
+    )
+    CRASHES = _Entry(
+        "crashes",
+        "warning",
+        "The check crashes on a document near a known-good example.",
+        "Make it pass or fail that document.",
+        is_optional=True,
+    )
+    REDUNDANT = _Entry(
+        "redundant",
+        "note",
+        "Another trusted check makes each of its kills.",
+        "Add a case that only it catches, or drop it.",
+        is_optional=True,
+    )
+
+    def __init__(
+        self, word: str, severity: Severity, meaning: str, next_step: str, can_be_waived: bool, is_optional: bool
+    ) -> None:
+        self.word = word
+        self.severity = severity
+        self.meaning = meaning
+        self.next_step = next_step
+        self.can_be_waived = can_be_waived
+        self.is_optional = is_optional
+
+
+#: By the word that a waiver's `finding` names.
+WAIVABLE_KINDS = {kind.word: kind for kind in Kind if kind.can_be_waived}
