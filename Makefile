@@ -2,23 +2,30 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint benchmark
+.PHONY: demo quick test lint benchmark
 
-$(VENV)/.installed: pyproject.toml
+$(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable ".[test,lint]" $(PINS)
+
+# Each target installs the package with the one extra that it needs.
+$(VENV)/.installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]" $(PINS)
 	touch $@
 
-demo: $(VENV)/.installed
+demo: $(VENV)/.installed-demo
 	$(BIN)/pytest --checks-of-checks examples -p no:randomly
 
-test: demo
+quick: $(VENV)/.installed-test
+	$(BIN)/pytest -n auto --no-subprocess
+
+test: $(VENV)/.installed-test
+	$(BIN)/pytest --checks-of-checks examples -p no:randomly
 	$(BIN)/pytest -n auto
 
-lint: $(VENV)/.installed
+lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-benchmark: $(VENV)/.installed
+benchmark: $(VENV)/.installed-test
 	$(BIN)/python benchmarks/speed.py

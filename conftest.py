@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 
 import pytest_checks_of_checks
 
-pytest_plugins = ["pytester"]
+pytest_plugins = ["pytester", "tests.no_subprocess"]
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
@@ -23,13 +23,13 @@ for _name in [
     "asyncio",
     "bs4",
     "click",
+    "jsonschema",
     "jsonschema_rs",
     "numpy",
     "pydantic.main",
     "regex",
     "rich.console",
     "rich.progress",
-    "tqdm",
     "wcmatch.glob",
 ]:
     importlib.import_module(_name)

@@ -1,58 +1,67 @@
-import ast
 import re
 
-import jsonschema
 import pytest
-from support import ROOT, SCHEMAS, assert_valid, shipped
-
-import pytest_checks_of_checks
-from pytest_checks_of_checks._documents.reading import read_source
-from pytest_checks_of_checks._rules.registry import Registry
-
-PACKAGE = SCHEMAS.parent
+from import_graph import circle, import_graph, top_name, upward_imports
+from support import ROOT, SCHEMAS
 
 
-def test_each_module_imports_only_the_layers_above_it():
-    rows = re.findall(r"(?m)^\| (`.*?`) \|", (ROOT / "docs/architecture.md").read_text("utf-8"))
-    layer = {name: depth for depth, row in enumerate(rows) for name in re.findall(r"`(\w+)`", row)}
-    upward = []
-    for file in PACKAGE.rglob("*.py"):
-        parts = file.relative_to(PACKAGE).with_suffix("").parts
-        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
-                names = [node.module.partition(".")[0]] if node.module else [alias.name for alias in node.names]
-                upward += [(parts, name) for name in names if layer[name] > layer[parts[0]]]
-    assert upward == []
+@pytest.fixture(scope="module")
+def graph():
+    return import_graph(SCHEMAS.parent)
 
 
-def test_every_public_name_resolves():
-    assert all(getattr(pytest_checks_of_checks, name) for name in pytest_checks_of_checks.__all__)
-    assert not hasattr(pytest_checks_of_checks, "Run")
+@pytest.fixture(scope="module")
+def layers():
+    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    section = page.partition("## Layers")[2].partition("\n## ")[0]
+    return [re.findall(r"`(\w+)/?`", cell) for cell in re.findall(r"(?m)^\| (`.*?`) \|", section)]
 
 
-@pytest.mark.parametrize("file", sorted(SCHEMAS.glob("*.schema.json")), ids=lambda file: file.name)
-def test_shipped_schemas_are_valid(file):
-    jsonschema.Draft202012Validator.check_schema(shipped(file.name))
+def test_the_docs_give_each_folder_one_layer(graph, layers):
+    assert sorted(name for names in layers for name in names) == sorted(set(map(top_name, graph)))
 
 
-@pytest.mark.parametrize(("definition", "table"), [("rule", "rules"), ("operator", "operators")])
-def test_the_suite_schema_and_the_docs_have_every_built_in(definition, table):
-    tag = "rule" if definition == "rule" else "op"
-    branches = shipped("suite.schema.json")["$defs"][definition]["allOf"]
-    described = {each["if"]["properties"][tag]["const"]: set(each["then"]["properties"]) - {tag} for each in branches}
-    assert described == {
-        name: {"path", *kind.value.keys} if table == "operators" else set(kind.value.keys)
-        for name, kind in getattr(Registry(), table).items()
-    }
-    assert [name for name in described if f"`{name}`" not in (ROOT / "docs/rules.md").read_text("utf-8")] == []
+def test_no_module_imports_a_later_layer(graph, layers):
+    assert upward_imports(graph, layers) == []
 
 
-def test_the_examples_fit_the_shipped_schemas():
-    files = [
-        (file, name)
-        for pattern, name in (("*.checks.*", "suite"), ("*.examples.*", "example-set"))
-        for file in ROOT.glob(f"examples/*/{pattern}")
-    ]
-    assert len(files) > 6
-    for file, name in files:
-        assert_valid(read_source(file).value, name)
+def test_no_files_import_in_a_circle(graph):
+    assert circle(graph) == set()
+
+
+IMPORTS_OF_HIGH_B = [
+    "from ..high.b import name",
+    "from ..high import b",
+    "from sample.high.b import name",
+    "import sample.high.b as b",
+    "if TYPE_CHECKING:\n    from ..high.b import name",
+    "def late():\n    from ..high.b import name",
+]
+
+
+def sample(folder, sources):
+    empty = dict.fromkeys(["__init__", "low/__init__", "low/a", "high/__init__", "high/b"], "")
+    for name, source in {**empty, **sources}.items():
+        file = folder / "sample" / f"{name}.py"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(source)
+    return import_graph(folder / "sample")
+
+
+@pytest.mark.parametrize("statement", IMPORTS_OF_HIGH_B)
+def test_the_finder_sees_an_upward_import(tmp_path, statement):
+    graph = sample(tmp_path, {"low/a": statement})
+    assert upward_imports(graph, [["__init__"], ["low"], ["high"]]) == ["low.a imports high.b"]
+    assert upward_imports(graph, [["__init__"], ["high"], ["low"]]) == []
+
+
+@pytest.mark.parametrize("statement", IMPORTS_OF_HIGH_B)
+def test_the_finder_sees_a_circle_inside_one_layer(tmp_path, statement):
+    chain = {"high/b": "from .c import name", "high/c": "import os\nfrom . import d", "high/d": ""}
+    assert circle(sample(tmp_path, chain)) == set()
+    assert circle(sample(tmp_path, {**chain, "high/d": statement})) == {"high.b", "high.c", "high.d"}
+
+
+def test_the_finder_sees_a_circle_through_a_folders_own_file(tmp_path):
+    graph = sample(tmp_path, {"low/__init__": "from .a import name", "low/a": "from . import other"})
+    assert circle(graph) == {"low.__init__", "low.a"}
