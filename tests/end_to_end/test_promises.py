@@ -1,0 +1,83 @@
+"""Programs and files made for version 0.1.0 keep working. That version wrote released/, so those files never change."""
+
+import json
+from pathlib import Path
+
+import pytest
+from surface import surface
+
+from pytest_checks_of_checks import load_suite
+
+RELEASED = Path(__file__).parent / "released"
+
+
+def stored(name):
+    return json.loads((RELEASED / f"{name}.stored").read_text("utf-8"))
+
+
+@pytest.fixture
+def released(project):
+    for file in RELEASED.glob("*.stored"):
+        project.write(file.stem, file.read_bytes())
+    return project
+
+
+def losses(old, new, place="$"):
+    """Where `new` lacks a key or a value of `old`. It may have further keys."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old:
+            if key in new:
+                yield from losses(old[key], new[key], f"{place}.{key}")
+            else:
+                yield f"{place}.{key} is gone"
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for at, item in enumerate(old):
+            yield from losses(item, new[at], f"{place}[{at}]")
+    elif json.dumps(old) != json.dumps(new):
+        yield f"{place} was {old!r}, and is {new!r}"
+
+
+@pytest.mark.parametrize("new", [{}, {"a": []}, {"a": [{}]}, {"a": [{"b": True}]}, {"a": [{"b": 1}, 2]}])
+def test_a_loss_is_noticed(new):
+    assert len(list(losses({"a": [{"b": 1}]}, new))) == 1
+
+
+@pytest.mark.parametrize("entry", stored("released-report.json")["suites"], ids=["order", "replies"])
+def test_stored_files_give_the_same_verdicts(released, entry):
+    validation = load_suite(entry["path"]).validate()
+    assert validation.verdicts == {name: check["verdict"] for name, check in entry["checks"].items()}
+    assert validation.passed
+
+
+def test_the_stored_review_still_counts(released):
+    assert released.command("validate", "replies.checks.yaml", "--require-review", "--report=report.json").code == 0
+    [review] = released.report["suites"][0]["review"]["reviews"]
+    assert review["counts"]
+
+
+def test_the_stored_review_is_still_bound_to_what_was_read(released):
+    released.write("judges.py", (released.path / "judges.py").read_bytes().replace(b"< 60", b"< 61"))
+    assert released.command("validate", "replies.checks.yaml", "--require-review").code == 1
+
+
+def test_the_stored_judgments_leave_nothing_to_ask(released):
+    judgments = released.path / "replies.judgments.jsonl"
+    before = judgments.read_bytes()
+    ran = released.command("judge", "replies.checks.yaml", "--judge=fixture-model-a", "--python=judges.py:by_verb")
+    assert ran.code == 0
+    assert judgments.read_bytes() == before
+
+
+def test_todays_report_holds_all_of_the_stored_one(released, workers):
+    assert released.pytest("--checks-pressure", *workers).code == 0
+    assert list(losses(stored("released-report.json"), released.report)) == []
+
+
+def test_node_ids_are_the_same(released):
+    listing = released.pytest("--checks-pressure", "--collect-only", "-q").out
+    assert [line for line in listing.splitlines() if "::" in line] == stored("node-ids.json")
+
+
+def test_public_names_signatures_and_options_are_kept():
+    today = surface()
+    assert [fact for fact in stored("surface.json") if fact not in today] == []
