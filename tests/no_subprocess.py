@@ -2,6 +2,7 @@
 
 import multiprocessing.process
 import sys
+import threading
 
 import pytest
 
@@ -20,12 +21,14 @@ def pytest_configure(config):
 
 class Guard:
     def __init__(self):
-        self.in_test = False
+        self.test_thread = None
         self.refused = False
+        self.refused_fixtures = set()
         sys.addaudithook(self.audit)
 
     def audit(self, event, _):
-        if event in STARTS and self.in_test:
+        # A skip raised in another thread would leave the test waiting for that thread.
+        if event in STARTS and threading.current_thread() is self.test_thread:
             self.refuse()
 
     def refuse(self, *_):
@@ -34,12 +37,24 @@ class Guard:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self):
-        self.in_test, self.refused = True, False
+        self.test_thread = threading.current_thread()
+        self.refused = False
         with pytest.MonkeyPatch.context() as patch:
             # Its "spawn" method raises no audit event.
             patch.setattr(multiprocessing.process.BaseProcess, "start", self.refuse)
             yield
-        self.in_test = False
+        self.test_thread = None
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef):
+        yield
+        if self.refused and fixturedef.scope != "function":  # it is set up once, and later tests get its error
+            self.refused_fixtures.add(fixturedef.argname)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item):
+        if self.refused_fixtures.intersection(getattr(item, "fixturenames", ())):
+            self.refuse()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item, call):

@@ -7,14 +7,18 @@ import pytest
 def start():
     subprocess.run([sys.executable, "-c", "open('started', 'w')"])
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def server():
-    start()
+    try:
+        start()
+    except BaseException:
+        raise RuntimeError("no server") from None
 
 def test_direct():
     start()
 
-def test_in_a_fixture(server):
+@pytest.mark.parametrize("turn", [1, 2])
+def test_in_a_fixture(server, turn):
     pass
 
 def test_that_catches_the_skip():
@@ -36,5 +40,5 @@ def test_that_fails():
 def test_only_the_tests_that_start_a_process_are_skipped(project):
     project.write("conftest.py", (ROOT / "tests/no_subprocess.py").read_text("utf-8"))
     project.write("test_some.py", TESTS)
-    assert "1 failed, 1 passed, 4 skipped" in project.spawn("--no-subprocess").out
+    assert "1 failed, 1 passed, 5 skipped in" in project.spawn("--no-subprocess").out
     assert not (project.path / "started").exists()

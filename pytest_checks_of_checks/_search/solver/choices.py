@@ -5,21 +5,27 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._base.values import Json, ValueSet
-from .nodes import NOTHING, TYPES, Node, meets, of_type, type_of
+from .nodes import NOTHING, NUMBER_TYPES, TYPES, Node, meets, of_type, type_of
 
-_NUMBER = ("integer", "fraction")
+_OVERLAPPING_BRANCHES = 8
 # Failing a bound is meeting the opposite one: its types, its keyword, and how far it moves.
 _OPPOSITES = {
-    "minimum": (_NUMBER, "exclusiveMaximum", 0),
-    "maximum": (_NUMBER, "exclusiveMinimum", 0),
-    "exclusiveMinimum": (_NUMBER, "maximum", 0),
-    "exclusiveMaximum": (_NUMBER, "minimum", 0),
+    "minimum": (NUMBER_TYPES, "exclusiveMaximum", 0),
+    "maximum": (NUMBER_TYPES, "exclusiveMinimum", 0),
+    "exclusiveMinimum": (NUMBER_TYPES, "maximum", 0),
+    "exclusiveMaximum": (NUMBER_TYPES, "minimum", 0),
     "minLength": (("string",), "maxLength", -1),
     "maxLength": (("string",), "minLength", 1),
     "minItems": (("array",), "maxItems", -1),
     "maxItems": (("array",), "minItems", 1),
     "minProperties": (("object",), "maxProperties", -1),
     "maxProperties": (("object",), "minProperties", 1),
+}
+_TYPES_THAT_FAIL: dict[str, tuple[str, ...]] = {
+    "enum": TYPES,
+    "pattern": ("string",),
+    "format": ("string",),
+    "multipleOf": NUMBER_TYPES,
 }
 
 
@@ -61,24 +67,27 @@ def ways_to_meet(node: Node, key: str, value: Json) -> Iterator[Node]:
         ways = [all_of(node["if"], node.get("then", {})), all_of({"not": node["if"]}, node.get("else", {}))]
         yield from ways if meets(node["if"], value) else reversed(ways)
     else:
-        for branch in sorted(node[key], key=lambda each: -_likeness(each, value, 3)):
+        for branch in sorted(node[key], key=lambda each: -_likeness(each, value)):
             others = [each for each in node[key] if each is not branch] if key == "oneOf" else []
             yield all_of(branch, none_of(others))
 
 
-def _likeness(node: Node, value: Json, depth: int) -> int:
-    score = -100 if "type" in node and type_of(value) not in node["type"] else 0
+def _likeness(node: Node, value: Json, depth: int = 3) -> int:
+    score = 0
+    if "type" in node and type_of(value) not in node["type"]:
+        score -= 100
     if isinstance(value, dict):
-        score += sum(key in node.get("properties", ()) for key in value)
+        score += len(value.keys() & node.get("properties", {}).keys())
         score -= sum(key not in value for key in node.get("required", ()))
-    return score + sum(_likeness(each, value, depth - 1) for each in node.get("allOf", ()) if depth)
+    if depth:
+        score += sum(_likeness(each, value, depth - 1) for each in node.get("allOf", ()))
+    return score
 
 
 def ways_to_fail(node: Node) -> Iterator[Node]:
-    types: tuple[str, ...]
     for name in node.get("required", ()):
         yield of_type("object", properties={name: NOTHING})
-    for key, types in (("enum", TYPES), ("pattern", ("string",)), ("format", ("string",)), ("multipleOf", _NUMBER)):
+    for key, types in _TYPES_THAT_FAIL.items():
         if key in node:
             yield of_type(*types, unlike={key: node[key]})
     if "type" in node:
@@ -98,8 +107,9 @@ def _ways_to_fail_in_place(node: Node) -> Iterator[Node]:
         yield all_of(node["if"], {"not": node["then"]})
     if "else" in node:
         yield none_of([node["if"], node["else"]])
-    branches = node.get("oneOf", [])[:8]
-    yield from (all_of(one, other) for at, one in enumerate(branches) for other in branches[:at])
+    branches = node.get("oneOf", [])[:_OVERLAPPING_BRANCHES]
+    for at, one in enumerate(branches):
+        yield from (all_of(one, earlier) for earlier in branches[:at])
 
 
 def _ways_to_fail_inside(node: Node) -> Iterator[Node]:

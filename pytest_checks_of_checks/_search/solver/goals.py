@@ -5,20 +5,24 @@ from __future__ import annotations
 import contextlib
 from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 
 from ..._base.paths import read
-from ..._base.values import MISSING, Json, Steps
+from ..._base.values import MISSING, Json, Steps, members
 from ..._schemas.bundle import Bundle, Location
 from ..._schemas.clauses import Clause, polar_edges
 from ..._schemas.keywords import is_in_place
 from . import choices
 from .choices import all_of, none_of
-from .nodes import Graph, Node, forget_answers, meets, of_type
+from .graph import Graph
+from .nodes import Node, forget_answers, meets, of_type
 from .search import Search
 
 Route = tuple[tuple[Location, Steps, Location], ...]
 _ROUTES = 6
 _BUDGET = 1500
+_VALUES_FOLLOWED = 50
+_BOUNDS_WITH_FLAGS = (("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum"))
 
 
 class Solver:
@@ -35,7 +39,9 @@ class Solver:
     def turned(self, value: Json) -> Json:
         """A value near this one that the schema gives the other answer for, or MISSING."""
         root = self._original.root
-        return _solve([{"not": root} if value is not MISSING and meets(root, value) else root], value)
+        if value is not MISSING and meets(root, value):
+            return _solve([{"not": root}], value)
+        return _solve([root], value)
 
     def routes(self, clause: Clause) -> list[Route]:
         return self._routes.get(clause.location, [()])
@@ -43,11 +49,9 @@ class Solver:
     def breaking(self, clause: Clause, route: Route, value: Json) -> Json:
         """A value near this one that fails the schema and passes it without the clause, or MISSING."""
         with self._without(clause):
-            goal = (
-                all_of(self._twin.nodes[clause.location], self._broken(clause))
-                if route or clause.location == self._bundle.root
-                else {}
-            )
+            goal: Node = {}
+            if route or clause.location == self._bundle.root:
+                goal = all_of(self._twin.nodes[clause.location], self._broken(clause))
             for location, edge, target in reversed(route):
                 goal = all_of(self._twin.nodes[location], self._through(location, edge, target, goal))
             return _solve([self._twin.root, goal, {"not": self._original.root}], value)
@@ -80,13 +84,15 @@ class Solver:
         if raw[keyword] is False and keyword not in ("const", "not", "contains"):
             return self._through(clause.location, (keyword,), clause.location, {})
         part = {keyword: raw[keyword]}
-        if len(clause.steps) > 1:  # one name of a list
-            names = [read(raw, clause.steps)]
-            part = {keyword: names if len(clause.steps) == 2 else {str(clause.steps[1]): names}}
-        elif keyword.endswith("Contains"):
+        if keyword == "required":
+            part = {keyword: [read(raw, clause.steps)]}
+        elif keyword in ("dependencies", "dependentRequired"):
+            part = {keyword: {str(clause.steps[1]): [read(raw, clause.steps)]}}
+        elif keyword in ("minContains", "maxContains"):
             part["contains"] = raw["contains"]
-        elif keyword.lower().endswith("imum"):  # in draft 4 a bound and its flag go together
-            part = {key: value for key, value in raw.items() if key.lower().endswith(keyword.lower()[-7:])}
+        for pair in _BOUNDS_WITH_FLAGS:  # in draft 4 they go together
+            if keyword in pair:
+                part = {key: raw[key] for key in pair if key in raw}
         return {"not": self._original.normalise(clause.location, part)}
 
     def _through(self, location: Location, edge: Steps, target: Location, inner: Node) -> Node:
@@ -94,8 +100,10 @@ class Solver:
         node, keyword = self._original.nodes[location], edge[0]
         if keyword in ("anyOf", "oneOf"):
             return all_of(inner, none_of([each for at, each in enumerate(node[str(keyword)]) if at != edge[1]]))
-        if keyword in ("then", "else"):
-            return all_of(node["if"] if keyword == "then" else {"not": node["if"]}, inner)
+        if keyword == "then":
+            return all_of(node["if"], inner)
+        if keyword == "else":
+            return all_of({"not": node["if"]}, inner)
         if keyword in ("dependencies", "dependentSchemas"):
             return all_of(of_type("object", required=[edge[1]]), inner)
         if keyword == "not":
@@ -108,13 +116,16 @@ class Solver:
             return choices.with_key({"pattern": edge[1]}, inner)
         if keyword == "propertyNames":
             return choices.with_key(inner, {})
-        if keyword in ("additionalProperties", "unevaluatedProperties"):
-            return choices.with_additional_key(node if keyword[0] == "a" else self._original.evaluated(location), inner)
+        if keyword == "additionalProperties":
+            return choices.with_additional_key(node, inner)
+        if keyword == "unevaluatedProperties":
+            return choices.with_additional_key(self._original.evaluated(location), inner)
         if keyword == "contains":
-            return all_of(
-                choices.with_further_item({}, inner), {"items": {"anyOf": [inner, {"not": node["contains"]}]}}
-            )
-        return choices.with_item_at(int(edge[1]), inner) if len(edge) > 1 else choices.with_further_item(node, inner)
+            no_other_match = {"items": {"anyOf": [inner, {"not": node["contains"]}]}}
+            return all_of(choices.with_further_item({}, inner), no_other_match)
+        if len(edge) > 1:  # one position of a tuple
+            return choices.with_item_at(int(edge[1]), inner)
+        return choices.with_further_item(node, inner)
 
 
 def _solve(nodes: list[Node], base: Json) -> Json:
@@ -145,10 +156,8 @@ def progress_along(route: Route, value: Json) -> int:
         if edge[0] == "properties":
             values = [each[edge[1]] for each in values if isinstance(each, dict) and edge[1] in each]
         elif not is_in_place(edge):
-            inner = (
-                each.values() if isinstance(each, dict) else each for each in values if isinstance(each, (dict, list))
-            )
-            values = [item for items in inner for item in items][:50]
+            inner = (item for each in values for _, item in members(each))
+            values = list(islice(inner, _VALUES_FOLLOWED))
         if not values:
             return reached
     return len(route)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from ..._base.values import Json, is_number
@@ -26,6 +26,9 @@ _FORMATS = {
     "uuid": ["00000000-0000-4000-8000-000000000000", "00000000-0000-4000-8000-000000000001"],
 }
 _ODD = ["", "!", " ", "0", "X", "a b", "-", "_", ".", "/", "(", "\\", "{", "%", "é", "\n", "x\ny"]
+_HINTS = 3
+_VARIED_SEEDS = 4
+_FINE_STEPS = (Fraction(1), Fraction(1, 2), Fraction(1, 1000), Fraction(1, 10**7))
 
 
 def strings(nodes: list[Node], base: Json) -> Iterator[str]:
@@ -34,27 +37,40 @@ def strings(nodes: list[Node], base: Json) -> Iterator[str]:
     if least > min(most, LONGEST):
         return
     patterns = [from_ecma(node["pattern"]) for node in nodes if "pattern" in node]
-    formats = [node["format"].replace("idn-", "").replace("iri", "uri") for node in nodes if "format" in node]
-    seeds = [base] if isinstance(base, str) else []
-    seeds += [hint for node in nodes for hint in node.get("hints", ()) if isinstance(hint, str)][:3]
-    seeds += [text for name in formats for text in _FORMATS.get(name, ())]
-    matching = [samples(pattern, least) for pattern in patterns]
-    seeds += [text for texts in matching for text in texts]
-    seeds += [
-        "".join(order) for texts in zip(*matching, strict=False) for order in (texts, texts[::-1]) if len(texts) > 1
-    ]
-    seeds += ["x", "y", "other"]
+    seeds = _seeds(nodes, base, [samples(pattern, least) for pattern in patterns])
     for text in seeds:
         yield text[:most].ljust(least, "x")
+    varied = seeds[:_VARIED_SEEDS]
     for odd in _ODD:
-        yield odd[:most].ljust(least, odd[-1:] or "x")
-        for text in seeds[:4]:
-            room = text[: max(most - len(odd), 0)].ljust(least - len(odd), "x")
-            yield from (room + odd, odd + room, room[:1] + odd + room[1:])
-    for text in seeds[:4]:
+        filler = odd[-1] if odd else "x"
+        yield odd[:most].ljust(least, filler)
+        room = max(most - len(odd), 0)
+        for text in varied:
+            fitted = text[:room].ljust(least - len(odd), "x")
+            yield from (fitted + odd, odd + fitted, fitted[:1] + odd + fitted[1:])
+    for text in varied:
         yield from (text.upper(), text[:-1], text[1:], text.rjust(least, "a"))
-        yield from (text + tail for pattern in patterns for tail in samples(pattern)[:2])
-    yield from (f"{text}{number}".ljust(least, "x") for number in range(2, _spares(nodes)) for text in (seeds[0], "x"))
+        for pattern in patterns:
+            yield from (text + tail for tail in samples(pattern)[:2])
+    for number in range(2, _spares(nodes)):
+        yield from (f"{text}{number}".ljust(least, "x") for text in (seeds[0], "x"))
+
+
+def _seeds(nodes: list[Node], base: Json, samples_by_pattern: list[Sequence[str]]) -> list[str]:
+    """The likeliest strings, best first."""
+    seeds = [base] if isinstance(base, str) else []
+    hints = [hint for node in nodes for hint in node.get("hints", ()) if isinstance(hint, str)]
+    seeds += hints[:_HINTS]
+    for node in nodes:
+        if "format" in node:
+            ascii_format = node["format"].replace("idn-", "").replace("iri", "uri")
+            seeds += _FORMATS.get(ascii_format, ())
+    for texts in samples_by_pattern:
+        seeds += texts
+    if len(samples_by_pattern) > 1:  # samples end to end may match every pattern
+        for texts in zip(*samples_by_pattern, strict=False):
+            seeds += ["".join(texts), "".join(reversed(texts))]
+    return [*seeds, "x", "y", "other"]
 
 
 def _spares(nodes: list[Node]) -> int:
@@ -66,22 +82,39 @@ def _spares(nodes: list[Node]) -> int:
 def numbers(nodes: list[Node], base: Json) -> Iterator[int | float]:
     lows = [node[key] for node in nodes for key in ("minimum", "exclusiveMinimum") if key in node]
     highs = [node[key] for node in nodes for key in ("maximum", "exclusiveMaximum") if key in node]
-    edges = [Fraction(str(edge)) for edge in ([max(lows)] if lows else []) + ([min(highs)] if highs else [])]
-    steps = [Fraction(str(node["multipleOf"])) for node in nodes if "multipleOf" in node]
-    centres = [*edges, *([Fraction(str(base))] if is_number(base) else []), Fraction(1)]
-    found = [sum(edges) / Fraction(2)] if len(edges) == 2 else []
-    for step in [
-        *steps,
-        math.prod(steps, start=Fraction(1)),
-        Fraction(1),
-        Fraction(1, 2),
-        Fraction(1, 1000),
-        Fraction(1, 10**7),
-    ]:
-        found[-1:-1] = [(centre // step + offset) * step for centre in centres for offset in (0, 1, -1, 2, -2)]
-    found += [centres[0] // 1 + offset * (steps[0] if steps else Fraction(1)) for offset in range(3, _spares(nodes))]
-    for number in found:
+    edges = []
+    if lows:
+        edges.append(_exact(max(lows)))
+    if highs:
+        edges.append(_exact(min(highs)))
+    centres = list(edges)
+    if is_number(base):
+        centres.append(_exact(base))
+    centres.append(Fraction(1))
+    multiples = [_exact(node["multipleOf"]) for node in nodes if "multipleOf" in node]
+    for number in _around(centres, edges, multiples, _spares(nodes)):
         if number.denominator == 1:
             yield int(number)
         elif abs(number) < 1e15:
             yield float(number)
+
+
+def _exact(number: float) -> Fraction:
+    return Fraction(str(number))
+
+
+def _around(
+    centres: list[Fraction], edges: list[Fraction], multiples: list[Fraction], spares: int
+) -> Iterator[Fraction]:
+    """Near each centre, in ever finer steps; then a last resort, such as midway between the edges; then further out."""
+    steps = [*multiples, math.prod(multiples, start=Fraction(1)), *_FINE_STEPS]
+    last_resort = sum(edges) / Fraction(2) if len(edges) == 2 else None
+    for step in steps:
+        nearby = [(centre // step + offset) * step for centre in centres for offset in (0, 1, -1, 2, -2)]
+        if last_resort is None:
+            last_resort = nearby.pop()
+        yield from nearby
+    if last_resort is not None:
+        yield last_resort
+    for offset in range(3, spares):
+        yield math.floor(centres[0]) + offset * steps[0]

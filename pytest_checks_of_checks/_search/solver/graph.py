@@ -1,0 +1,91 @@
+"""Turning a bundle of schemas, of any draft, into nodes."""
+
+from __future__ import annotations
+
+from ..._base.values import Json, ValueSet
+from ..._schemas.bundle import Bundle, Location
+from ..._schemas.clauses import LOWER_BOUNDS, UPPER_BOUNDS
+from ..._schemas.engine import known_formats
+from ..._schemas.keywords import REFERENCES, is_in_place
+from .nodes import NOTHING, NUMBER_TYPES, Node, of_type
+
+_COPIED = (*LOWER_BOUNDS, *UPPER_BOUNDS, "multipleOf", "pattern", "uniqueItems", "required")
+
+
+class Graph:
+    def __init__(self, bundle: Bundle, *, formats: bool) -> None:
+        self._bundle, self._formats = bundle, formats
+        self.nodes: dict[Location, Node] = {location: {} for location in bundle.reachable}
+        for location, node in self.nodes.items():
+            schema = bundle.schema(location)
+            node.update(self.normalise(location, bundle.keywords(location) if schema else schema))
+        self.root = self.nodes[bundle.root]
+
+    def normalise(self, location: Location, raw: Json) -> Node:
+        if not isinstance(raw, dict):
+            return {} if raw else dict(NOTHING)
+
+        def child(*steps: str | int) -> Node:
+            return self.nodes.get(location.below(steps), {})
+
+        node: Node = {key: raw[key] for key in _COPIED if key in raw}
+        self._add_simple(node, raw)
+        for key in ("allOf", "anyOf", "oneOf", "prefixItems", "items"):
+            if isinstance(raw.get(key), list):
+                node["prefixItems" if key == "items" else key] = [child(key, at) for at in range(len(raw[key]))]
+        for key in ("not", "if", "then", "else", "contains", "propertyNames", "additionalProperties"):
+            if key in raw:
+                node[key] = child(key)
+        for key in ("unevaluatedItems", "additionalItems", "items"):
+            if isinstance(raw.get(key), (dict, bool)):
+                node["items"] = child(key)
+        for key in ("properties", "patternProperties"):
+            if key in raw:
+                node[key] = {name: child(key, name) for name in raw[key]}
+        also = []
+        for key in REFERENCES:
+            if key in raw and (target := self._bundle.targets.get((location, key))):
+                also.append(self.nodes[target])
+        for key in ("dependencies", "dependentRequired", "dependentSchemas"):
+            for name, needs in raw.get(key, {}).items():
+                then = {"required": needs} if isinstance(needs, list) else child(key, name)
+                also.append({"if": of_type("object", required=[name]), "then": then})
+        if "unevaluatedProperties" in raw and "additionalProperties" not in raw:
+            also.append({**self.evaluated(location), "additionalProperties": child("unevaluatedProperties")})
+        if "const" in raw:
+            also.append({"enum": ValueSet([raw["const"]])})
+        if also:
+            node["allOf"] = [*node.get("allOf", ()), *also]
+        return node
+
+    def _add_simple(self, node: Node, raw: dict[str, Json]) -> None:
+        if "type" in raw:
+            names = {raw["type"]} if isinstance(raw["type"], str) else set(raw["type"])
+            if "number" in names:
+                names.remove("number")
+                names.update(NUMBER_TYPES)
+            node["type"] = frozenset(names)
+        if "enum" in raw:
+            node["enum"] = ValueSet(raw["enum"])
+        if self._formats and raw.get("format") in known_formats():
+            node["format"] = raw["format"]
+        for bound, flag in (("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")):
+            if isinstance(node.get(flag), bool):  # draft 4
+                is_exclusive = node.pop(flag)
+                if is_exclusive and bound in node:
+                    node[flag] = node.pop(bound)
+        node["hints"] = list(raw["examples"]) if isinstance(raw.get("examples"), list) else []
+        if "default" in raw:
+            node["hints"].append(raw["default"])
+
+    def evaluated(self, location: Location) -> Node:
+        """The names and patterns that any schema applied in the same place could evaluate."""
+        known: Node = {"properties": {}, "patternProperties": {}}
+        reached = [location]
+        for here in reached:
+            for steps, target in self._bundle.edges(here):
+                if steps[0] in known:
+                    known[str(steps[0])][steps[1]] = {}
+                elif is_in_place(steps) and target not in reached:
+                    reached.append(target)
+        return known
