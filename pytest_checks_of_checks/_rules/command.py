@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import itertools
-import subprocess
-import tempfile
-import threading
+import os
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import ClassVar
@@ -14,17 +13,20 @@ from .._base.answers import CheckError, Objection
 from .._base.paths import read
 from .._base.text import shorten
 from .._base.values import MISSING, Json
-from .._documents.source import Place
+from .._documents.reading import FORMATS
+from .._documents.source import Place, relative
 from .._documents.writing import json_text
 from .._findings.problems import Keys
-from .._usercode.processes import end_group
+from .._usercode.commands import Finished, run_command, shows_crash
+from .._usercode.mirrors import mirrored_copy
+from .._usercode.originals import file_of
+from .._usercode.processes import scratch_folder
 from .base import CompiledRule, Compiler
 from .patterns import compile_pattern
 
-_TRACEBACK = "Traceback (most recent call last):"
-# A script that doesn't compile also exits with 1, and Python prints no such heading for it.
-_SYNTAX_ERROR = r'\A\s*File "[^\n]*", line \d+\n(?:[^\n]*\n){0,3}(?:Syntax|Indentation|Tab)Error: '
-_OUTPUT_BYTES = 1 << 20
+_FILE, _OWN_PATH = "{file}", "{checks:path}"
+_PLACEHOLDER = re.compile(f"{re.escape(_FILE)}|{re.escape(_OWN_PATH)}")
+_YAML_SUFFIXES = (".yaml", ".yml")
 
 
 class Command(CompiledRule):
@@ -61,27 +63,34 @@ class Command(CompiledRule):
             problems.add(place / "suffix", 'a suffix is the end of a file\'s name, such as ".md".')
         self.argv = problems.strings(options["argv"], place / "argv")
         self.fail_output = compile_pattern(options["fail_output"], place / "fail_output", context)
-        self._syntax_error = compile_pattern(_SYNTAX_ERROR, place, context)
         self.folder = place.source.path.parent
+        self._project = context.project
+        self._placeholders = {name for argument in self.argv for name in _PLACEHOLDER.findall(argument)}
+        if options["in_place"] and _FILE not in self._placeholders:
+            problems.add(place / "in_place", "this needs {file} in `argv`. Add that, or remove this.")
+        self._note_scripts(context)
+
+    def _note_scripts(self, context: Compiler) -> None:
         for argument in self.argv:
             context.note_if_file(self.folder, argument)
             context.note_if_file(self.folder, argument.partition("=")[2])
-        for flag, module in itertools.pairwise(self.argv):
-            for ending in (".py", "/__main__.py", "/__init__.py") if flag == "-m" else ():
-                context.note_if_file(self.folder, module.replace(".", "/") + ending)
+        modules = [module for flag, module in itertools.pairwise(self.argv) if flag == "-m"]
+        for module, ending in itertools.product(modules, (".py", "/__main__.py", "/__init__.py")):
+            context.note_if_file(self.folder, module.replace(".", "/") + ending)
 
     def violations(self, document: Json) -> Iterator[Objection]:
         value = read(document, self.path)
-        text = value if isinstance(value, str) else json_text(None if value is MISSING else value, None)
+        original = file_of(value)
         try:
-            code, output = self._run(text.encode())
+            own_bytes = original.read_bytes() if original and self._takes_as_it_is(original) else None
+            code, output = self._run(value, original, own_bytes)
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
             raise CheckError(f"the command {self.argv[0]} could not be run: {cause}") from None
         if code == 0:
             return
         last_line = shorten(output.rstrip("+-| \n").rpartition("\n")[2].lstrip("| "), 200) or "no output"
-        if _TRACEBACK in output or self._syntax_error.search(output[:2000]):
+        if shows_crash(output, [value, (own_bytes or b"").decode("utf-8", "replace")]):
             raise CheckError(f"the command crashed with a Python traceback (exit {code}): {last_line}")
         if code not in self.options["fail_codes"]:
             raise CheckError(f"the command's exit code {code} is not in `fail_codes`: {last_line}")
@@ -89,37 +98,44 @@ class Command(CompiledRule):
             raise CheckError(f"the command exited with {code}, but its output lacks `fail_output`: {last_line}")
         yield Objection(self.path, f"exit {code}: {shorten(output, 500) or 'no output'}", value)
 
-    def _run(self, data: bytes) -> tuple[int, str]:
-        # Files in place of pipes: neither a chatty command nor a grandchild can block us.
-        with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as output:
-            file = Path(scratch, "document" + self.options["suffix"])
-            file.write_bytes(data)
-            argv = [argument.replace("{file}", str(file)) for argument in self.argv]
-            with file.open("rb") as document:
-                process = subprocess.Popen(
-                    argv,
-                    cwd=self.folder,
-                    stdin=document if argv == self.argv else subprocess.DEVNULL,
-                    stdout=output,
-                    stderr=output,
-                    start_new_session=True,
-                )
-            self._wait(process)
-            size = output.tell()
-            output.seek(0)
-            shown = output.read(_OUTPUT_BYTES)
-            if size > _OUTPUT_BYTES:  # a traceback comes last
-                output.seek(max(_OUTPUT_BYTES, size - _OUTPUT_BYTES))
-                shown += output.read()
-        text = shown.decode("utf-8", "replace").replace(str(file), file.name).replace("\r\n", "\n")
-        return process.returncode, text.strip()
+    def _takes_as_it_is(self, file: Path) -> bool:
+        """Whether the command wants this file's own bytes. One that names no format expects JSON for data."""
+        suffix = self.options["suffix"].lower()
+        if suffix:
+            return file.name.lower().endswith(_YAML_SUFFIXES if suffix in _YAML_SUFFIXES else suffix)
+        if self.options["in_place"] or _OWN_PATH in self._placeholders:
+            return True
+        return _FILE in self._placeholders and file.suffix.lower() not in FORMATS
 
-    def _wait(self, process: subprocess.Popen[bytes]) -> None:
-        waiter = threading.Thread(target=process.wait, daemon=True)  # wait(timeout) polls, which is slower
-        try:
-            waiter.start()
-            waiter.join(min(self.options["timeout"], threading.TIMEOUT_MAX))
-            if waiter.is_alive():
-                raise CheckError(f"the command timed out after {self.options['timeout']} s", timed_out=True)
-        finally:
-            end_group(process)
+    def _run(self, value: Json, original: Path | None, own_bytes: bytes | None) -> Finished:
+        stand_in = self.folder / f"document{self.options['suffix']}"
+        own_path = original or stand_in  # absolute, or ruff would miss the configuration above the suite's folder
+        if original and own_bytes is not None:
+            file, data = original, own_bytes
+        else:
+            file, data = stand_in, _as_bytes(value)
+        with scratch_folder() as scratch:
+            stdin, handed = None, self._from_folder(file)
+            if _FILE not in self._placeholders:
+                stdin = scratch / "input"
+                stdin.write_bytes(data)
+            elif not (self.options["in_place"] and file is original):
+                handed = str(mirrored_copy(file, data, scratch, self._project))
+            values = {_FILE: handed, _OWN_PATH: str(own_path)}
+            argv = [_PLACEHOLDER.sub(lambda name: values[name[0]], argument) for argument in self.argv]
+            code, output = run_command(argv, self.folder, stdin, self.options["timeout"])
+        # These paths differ from run to run, or from machine to machine, and reports must not.
+        output = output.replace(handed, self._from_folder(file))
+        if _OWN_PATH in self._placeholders:
+            output = output.replace(str(own_path), self._from_folder(own_path))
+        return Finished(code, output.replace(str(scratch), "").strip())
+
+    def _from_folder(self, file: Path) -> str:
+        name = relative(file, self.folder)
+        return os.path.join(os.curdir, name) if name.startswith("-") else name  # never read as an option
+
+
+def _as_bytes(value: Json) -> bytes:
+    if isinstance(value, str):
+        return value.encode()
+    return json_text(None if value is MISSING else value, None).encode()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import inspect
+import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,7 @@ from .._base.text import show
 from .._base.values import MISSING, Json, digest_bytes, kind_of
 from .._documents.encoding import read_bytes
 from .._documents.reading import parse_source
-from .._documents.source import Place, Source, absolute
+from .._documents.source import DocumentError, Place, Source, absolute
 from .._findings.problems import Keys, Problems
 from .._usercode.importing import Imported, Importer
 from .base import CompiledRule, Constant
@@ -22,6 +23,8 @@ from .python import PluginRule
 from .registry import PACK_RULES, Registry
 
 _NOT_IMPORTED = Imported(None, contextlib.nullcontext(), ())
+#: These come and go by themselves, which would make every review stale.
+_LITTER = frozenset({"__pycache__", ".DS_Store"})
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,9 @@ class Context:
         kind = self.extension(spec, place, "rule", rules, PACK_RULES)
         if kind is not None:
             builtin = issubclass(kind.value, CompiledRule)
+            if "files" in spec and "files" not in kind.value.keys:
+                self._note_named_files(spec["files"], place / "files")
+                spec = {key: value for key, value in spec.items() if key != "files"}
             options = self.options(spec, place, "rule", kind, {} if builtin else {"path": "$"})
             try:
                 if options is not None and builtin:
@@ -147,6 +153,25 @@ class Context:
             if path.is_file() and (path.is_relative_to(self.project) or not Path(name).is_absolute()):
                 self._note_files([path])
 
+    def _note_named_files(self, files: Json, place: Place) -> None:
+        """A rule's `files`: what it rests on that we can't see, such as a linter's configuration."""
+        if self.pack_only:
+            self.problems.add(place, "pack-only mode doesn't allow `files`. Remove it.")
+            return
+        if not (self.problems.is_kind(files, place, (str, list)) and self.problems.filled(files, place)):
+            return
+        patterns = [files] if isinstance(files, str) else self.problems.strings(files, place)
+        for pattern in patterns:
+            paths = _matching_files(place.source.path.parent, pattern)
+            if not paths:
+                fix = 'It is relative to the suite; for the files in a folder, write "FOLDER/**".'
+                self.problems.add(place, f"no file matches {show(pattern, 200)}. {fix}")
+            for path in paths:
+                try:
+                    self.inputs.setdefault(path, Input(digest_bytes(read_bytes(path))))
+                except DocumentError as error:
+                    self.problems.unreadable(path, error)
+
     def _note_files(self, paths: Sequence[Path]) -> None:
         for path in paths:
             if path not in self.inputs or self.inputs[path].content is not MISSING:
@@ -154,6 +179,18 @@ class Context:
 
     def _folders(self, place: Place) -> list[Path]:
         return [place.source.path.parent, self.project]
+
+
+def _matching_files(folder: Path, pattern: str) -> list[Path]:
+    if os.path.isfile(folder / pattern):
+        return [absolute(folder / pattern)]
+    if "\0" in pattern:
+        return []
+    from wcmatch import glob
+
+    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.NODIR
+    names = glob.glob(pattern, root_dir=folder, flags=flags)
+    return [absolute(folder / name) for name in sorted(names) if _LITTER.isdisjoint(Path(name).parts)]
 
 
 def _sentence(error: Exception) -> str:
