@@ -15,8 +15,9 @@ $(VENV)/.installed-%: pyproject.toml | $(BIN)/python
 demo: $(VENV)/.installed-demo
 	$(BIN)/pytest --checks-of-checks examples -p no:randomly
 
+# The tests that start no process, with fewer examples for each property.
 quick: $(VENV)/.installed-test
-	$(BIN)/pytest -n auto --no-subprocess
+	$(BIN)/pytest -n auto --no-subprocess --hypothesis-profile=glance
 
 test: $(VENV)/.installed-test
 	$(BIN)/pytest --checks-of-checks examples -p no:randomly
@@ -27,5 +28,5 @@ lint: $(VENV)/.installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-benchmark: $(VENV)/.installed-test
+benchmark: $(VENV)/.installed-benchmark
 	$(BIN)/python benchmarks/speed.py

@@ -6,7 +6,7 @@ from pathlib import Path
 import tomli
 
 # These extras hold our own tools, which users never install. Only they may go without a bound.
-TOOLS = ("test", "lint")
+TOOLS = ("test", "lint", "benchmark")
 BOUNDED = re.compile(r"(?P<name>[\w.-]+)(?:\[.*\])?>=(?P<version>[\d.]+)")
 
 

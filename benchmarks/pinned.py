@@ -63,9 +63,11 @@ def constraints(schema, where=""):
         if key in MAPS:
             for name, child in value.items():
                 yield from constraints(child, f"{where}/{key}/{name}")
+        elif key in HOLDERS and isinstance(value, list):
+            for index, child in enumerate(value):
+                yield from constraints(child, f"{where}/{key}/{index}")
         elif key in HOLDERS:
-            for index, child in enumerate(value) if isinstance(value, list) else [("", value)]:
-                yield from constraints(child, f"{where}/{key}/{index}".rstrip("/"))
+            yield from constraints(value, f"{where}/{key}")
 
 
 def mutant(document, operator):
@@ -135,13 +137,18 @@ def unpinned(schema, validator, documents):
         weakened = validator.evolve(schema=schema)  # a validator reads its root's keywords only once
         if not any(weakened.is_valid(invalid[at][0]) for elsewhere, at in candidates if silent or not elsewhere):
             yield where
-        container.insert(key, value) if isinstance(container, list) else container.update({key: value})
+        if isinstance(container, list):
+            container.insert(key, value)
+        else:
+            container[key] = value
 
 
 def _objects(value):
-    if isinstance(value, (dict, list)):
-        yield from [value] if isinstance(value, dict) else []
-        for child in value.values() if isinstance(value, dict) else value:
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    if isinstance(value, list):
+        for child in value:
             yield from _objects(child)
 
 
@@ -151,7 +158,7 @@ def main(arguments):
         path.parent for path in Path(os.environ["CHECKS_CORPUS"]).resolve().glob("*/*/schema.json")
     )
     print(f"{'schema':<28}{'constraints':>12}{'maintainers':>13}{'suggest':>9}{'mutations':>11}{'seconds':>9}")
-    totals = [0, 0, 0]
+    all_constraints = all_theirs = all_ours = 0
     for folder in folders:
         schema = load(folder / "schema.json")
         validator, total = validator_of(schema), len(list(constraints(schema)))
@@ -164,9 +171,11 @@ def main(arguments):
         )
         if "-v" in arguments:
             print("".join(f"    {where}\n" for where in left), end="")
-        totals = [totals[0] + total, totals[1] + theirs, totals[2] + total - len(left)]
-    print(f"{'all':<28}{totals[0]:>12}{totals[1]:>13}{totals[2]:>9}")
-    print(f"{'share':<40}{totals[1] / totals[0]:>13.1%}{totals[2] / totals[0]:>9.1%}")
+        all_constraints += total
+        all_theirs += theirs
+        all_ours += total - len(left)
+    print(f"{'all':<28}{all_constraints:>12}{all_theirs:>13}{all_ours:>9}")
+    print(f"{'share':<40}{all_theirs / all_constraints:>13.1%}{all_ours / all_constraints:>9.1%}")
 
 
 if __name__ == "__main__":

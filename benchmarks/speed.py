@@ -142,8 +142,11 @@ def corpus(root):
 
 
 if __name__ == "__main__":
-    parts = [largest_suite, many_items, slow_checks, sweep, *([corpus] if "CHECKS_CORPUS" in os.environ else [])]
+    parts = [largest_suite, many_items, slow_checks, sweep]
+    if "CHECKS_CORPUS" in os.environ:
+        parts.append(corpus)
+    if chosen := sys.argv[1:]:
+        parts = [part for part in parts if part.__name__ in chosen]
     with tempfile.TemporaryDirectory() as scratch:
         for part in parts:
-            if part.__name__ in (sys.argv[1:] or [part.__name__]):
-                part(Path(scratch))
+            part(Path(scratch))

@@ -1,3 +1,4 @@
+import gc
 import importlib
 import pkgutil
 
@@ -15,6 +16,7 @@ settings.register_profile(
 settings.register_profile(
     "fuzz", database=None, deadline=None, max_examples=20_000, suppress_health_check=list(HealthCheck)
 )
+settings.register_profile("glance", settings.get_profile("quick"), max_examples=20)
 settings.load_profile("quick")
 
 # pytester forgets the modules that an in-process run imports, and native ones can't be imported twice.
@@ -35,6 +37,11 @@ for _name in [
     "wcmatch.glob",
 ]:
     importlib.import_module(_name)
+
+
+def pytest_collection_finish():
+    # Else each full collection of garbage walks every module and item again.
+    gc.freeze()
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The option `--no-subprocess`, which skips a test at the moment when it starts a process. No list needs keeping."""
 
+import asyncio
 import multiprocessing.process
 import sys
 import threading
@@ -44,6 +45,8 @@ class Guard:
             patch.setattr(multiprocessing.process.BaseProcess, "start", self.refuse)
             yield
         self.test_thread = None
+        if self.refused:
+            asyncio._set_running_loop(None)  # Playwright, stopped as it starts, leaves its loop marked as running
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef):

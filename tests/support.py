@@ -142,11 +142,14 @@ class Project:
         """In this process, with the flag and a report."""
         result = self.pytester.runpytest_inprocess(*PLUGIN, f"--checks-report={self.path}/report.json", *arguments)
         outcomes, messages = {}, {}
-        reports = result.reprec.getreports("pytest_runtest_logreport") if result.ret != 4 else []
+        reports = []
+        if result.ret != pytest.ExitCode.USAGE_ERROR:
+            reports = result.reprec.getreports("pytest_runtest_logreport")
         for report in reports:
             if report.when == "call":
                 name = report.nodeid.partition("::")[2]
-                name = report.nodeid if name in outcomes else name
+                if name in outcomes:
+                    name = report.nodeid
                 outcomes[name] = "xfailed" if hasattr(report, "wasxfail") else report.outcome
                 messages[name] = report.longreprtext
         return Session(result.ret, result.stdout.str(), result.stderr.str(), outcomes, messages)
@@ -190,7 +193,9 @@ class Project:
 
     def errors(self, content=None, *arguments):
         entry = self.validate(content, *arguments)
-        assert (entry["status"], entry["checks"], self.last.code) == ("invalid", {}, 2)
+        assert entry["status"] == "invalid"
+        assert entry["checks"] == {}
+        assert self.last.code == 2
         return "\n".join(f"{each['file']}:{each['line']}: {each['message']}" for each in entry["findings"])
 
 

@@ -40,11 +40,14 @@ def _parse_dotted(text: str) -> Steps:
     steps: list[str | int] = []
     for position, segment in enumerate(text.split(".")):
         match = _SEGMENT.fullmatch(segment)
-        if not match or (position > 0 and not match[1]) or not segment:
+        is_first = position == 0
+        # Only the first segment may be indexes without a key, as in "[0].a".
+        if not segment or not match or not (match[1] or is_first):
             raise PathError(
                 'write a path as "a.b" or "a[0].b", or as a JSON Pointer ("/a/b.c") when a key holds dots or brackets'
             )
-        if match[1] and not (position == 0 and match[1] == "$"):
+        names_the_root = is_first and match[1] == "$"
+        if match[1] and not names_the_root:
             steps.append(_step(match[1]))
         steps.extend(int(index) for index in re.findall("[0-9]+", match[2]))
     return tuple(steps)
@@ -102,13 +105,24 @@ def write(document: Json, steps: Steps, value: Json, *, make_parents: bool = Fal
     for parent, step in reversed(parents):
         changed = parent.copy()
         if isinstance(step, int) and isinstance(parent, list):
-            changed[step : step + 1] = [] if value is MISSING else [value]
+            _set_item(changed, step, value)
         elif value is MISSING:
             changed.pop(str(step), None)
         else:
             changed[str(step)] = value
         value = changed
     return value
+
+
+def _set_item(items: list[Json], index: int, value: Json) -> None:
+    is_new = index == len(items)
+    if value is MISSING:
+        if not is_new:
+            del items[index]
+    elif is_new:
+        items.append(value)
+    else:
+        items[index] = value
 
 
 def difference(before: Json, after: Json) -> tuple[Steps, Json, Json]:

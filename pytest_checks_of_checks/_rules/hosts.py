@@ -42,6 +42,7 @@ _UNSPACED_SCRIPTS = re.compile("[\u0e00-\u0eff\u2e80-\ud7ff\uff00-\uffef]")
 _NEXT_SCHEME = re.compile(r",[a-z][a-z0-9+]*:$", re.IGNORECASE)
 _IPV4 = re.compile(r"(?<![^\W_])(?<!\w\.)(?:[0-9]{1,3}\.){3}[0-9]{1,3}(?!\w|\.[0-9])")
 _DOTTED_NAME = re.compile(r"(?<![\w-])[\w-]+(?:\.[\w-]+)+")
+_LONGEST_NAME = 255
 _MAILBOX_REST = re.compile(r"[\w.+%-]{0,64}@[\w\[]")
 
 
@@ -57,14 +58,17 @@ def is_local(host: str) -> bool:
 
 
 def hosts_in(text: str) -> Iterator[str]:
-    outside_urls, position, last_authority_end = [], 0, -1
+    outside_urls = []
+    position = 0
+    last_authority_end = -1
     for start in _URL_START.finditer(text):
         # Inside an authority that was read already, so a long run of schemes isn't read again and again.
         if start.end() < last_authority_end:
             continue
         authority = _match(_AUTHORITY, text, start.end())
         last_authority_end = start.end() + len(authority)
-        scheme = "http" if start["web"] or text[start.start() - 1 : start.start()] != ":" else "other"
+        has_other_scheme = not start["web"] and text.endswith(":", 0, start.start())
+        scheme = "other" if has_other_scheme else "http"
         # A quote may end the URL in the text around it, or be part of its user name.
         for reading in dict.fromkeys([authority, re.split('["<>]', authority, maxsplit=1)[0]]):
             user, at, rest = reading.rpartition("@")
@@ -107,8 +111,10 @@ def _bare_hosts(text: str) -> Iterator[str]:
         if _MAILBOX_REST.match(text, match.end()):
             continue
         start, _, ending = match[0].strip("-_").lower().rpartition(".")
-        name = f"{start}.{ending if ending.startswith('xn--') else ending.partition('-')[0]}"  # example.com-based
-        is_mail = text[match.start() - 1 : match.start()] == "@"
+        if not ending.startswith("xn--"):
+            ending = ending.partition("-")[0]  # example.com-based
+        name = f"{start}.{ending}"
+        is_mail = text.endswith("@", 0, match.start())
         if _is_domain(name, surely=is_mail or name.startswith("www.")):
             yield name
         elif is_mail and "." in start and not is_local(name) and _is_domain(start, surely=False):
@@ -117,9 +123,13 @@ def _bare_hosts(text: str) -> Iterator[str]:
 
 def _is_domain(name: str, *, surely: bool) -> bool:
     ending = name.rpartition(".")[2]
-    suffix = _suffix_list().publicsuffix(name[-255:].lstrip("."))
-    is_known = suffix and (surely or suffix not in (ending, name) or ending not in NOT_HOST_ENDINGS)
-    return ending in PRIVATE_SUFFIXES or bool(is_known)
+    if ending in PRIVATE_SUFFIXES:
+        return True
+    suffix = _suffix_list().publicsuffix(name[-_LONGEST_NAME:].lstrip("."))
+    if not suffix:
+        return False
+    may_be_a_word = ending in NOT_HOST_ENDINGS and suffix in (ending, name)
+    return surely or not may_be_a_word
 
 
 @functools.cache

@@ -9,7 +9,7 @@ from .._base.paths import PathError, format_path, read, write
 from .._base.text import show
 from .._base.values import MISSING, Json, Steps, equal, kind_of
 from .._findings.problems import Keys
-from .extension import Operator, hookimpl
+from .extension import Operator
 
 PACK_OPERATORS = ("delete", "clear", "set", "append_text", "delete_item_field")
 
@@ -111,6 +111,4 @@ class ReplaceText(BuiltinOperator):
         return value.replace(self.options["old"], self.options["new"])
 
 
-@hookimpl
-def checks_of_checks_operators() -> list[type[Operator]]:
-    return [Delete, Clear, Set, AppendText, DeleteItemField, ReplaceText]
+BUILT_IN: list[type[Operator]] = [Delete, Clear, Set, AppendText, DeleteItemField, ReplaceText]

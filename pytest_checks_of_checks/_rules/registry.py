@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import importlib.metadata
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import pluggy
@@ -18,7 +18,7 @@ from .._usercode.importing import Imported
 from . import operators
 from .combinators import All, AnyOf, Each, JsonText, Not, When
 from .command import Command
-from .extension import PROJECT, Hooks, Operator, Rule, hookimpl
+from .extension import PROJECT, Hooks, Operator, Rule
 from .hosts import HostsLocalOnly
 from .patterns import PatternAbsent, PatternPresent
 from .python import Python
@@ -27,13 +27,8 @@ from .values import EachHas, Enum, MinItems, Present
 
 _PACK: list[type[Rule]] = [Present, Enum, MinItems, EachHas, PatternAbsent, PatternPresent, When, HostsLocalOnly]
 PACK_RULES = tuple(rule.name for rule in _PACK)
+_BUILT_IN = [*_PACK, All, AnyOf, Not, Each, JsonText, JsonSchema, Python, Command]
 _HOOKS = ("checks_of_checks_rules", "checks_of_checks_operators")
-
-
-class _BuiltinRules:
-    @hookimpl
-    def checks_of_checks_rules(self) -> list[type[Rule]]:
-        return [*_PACK, All, AnyOf, Not, Each, JsonText, JsonSchema, Python, Command]
 
 
 class Registry:
@@ -42,8 +37,10 @@ class Registry:
         self.operators: dict[str, Imported] = {}
         self._manager = pluggy.PluginManager(PROJECT)
         self._manager.add_hookspecs(Hooks)
-        for plugin in (_BuiltinRules(), operators):
-            self.register(Imported(plugin, contextlib.nullcontext(), ()))
+        # Not through the hooks, since pluggy's inspection of a plugin would slow the loading of every suite.
+        built_in = Imported(None, contextlib.nullcontext(), ())
+        _add(self.rules, Rule, _BUILT_IN, built_in)
+        _add(self.operators, Operator, operators.BUILT_IN, built_in)
 
     def register(self, plugin: Imported) -> None:
         """CheckError says what is wrong with the plugin."""
@@ -56,18 +53,15 @@ class Registry:
             if not marked and name in _HOOKS:
                 raise CheckError(f"{name} lacks the decorator @pytest_checks_of_checks.hookimpl")
         earlier = self._manager.get_plugins()
-        plugin.run(
-            lambda: self._manager.register(plugin.value, f"{getattr(plugin.value, '__name__', '')}#{len(earlier)}")
-        )
+        unique_name = f"{getattr(plugin.value, '__name__', '')}#{len(earlier)}"
+        plugin.run(lambda: self._manager.register(plugin.value, unique_name))
         if not self._manager.get_hookcallers(plugin.value):
             raise CheckError(f"it has neither of the hooks {' and '.join(_HOOKS)}")
         for hook, base, table in zip(_HOOKS, (Rule, Operator), (self.rules, self.operators), strict=True):
             for answer in plugin.run(self._manager.subset_hook_caller(hook, earlier)):
                 if not isinstance(answer, Iterable):
                     raise CheckError(f"{hook} must return a list of classes")
-                for kind in plugin.run(lambda: list(answer)):  # noqa: B023
-                    _validate(kind, base, table)
-                    table[kind.name] = Imported(kind, plugin.scope, plugin.files)
+                _add(table, base, plugin.run(partial(list, answer)), plugin)
 
     def register_installed(self) -> list[str]:
         """What is wrong with the installed plugins."""
@@ -85,22 +79,30 @@ def _entry_points() -> list[importlib.metadata.EntryPoint]:
     return sorted(importlib.metadata.entry_points(group=PROJECT), key=lambda entry: entry.name)
 
 
+def _add(table: dict[str, Imported], base: type, kinds: Iterable[Any], plugin: Imported) -> None:
+    for kind in kinds:
+        _validate(kind, base, table)
+        table[kind.name] = Imported(kind, plugin.scope, plugin.files)
+
+
+def _is_key_type(declared: object) -> bool:
+    options = declared if isinstance(declared, tuple) else (declared,)
+    return all(each in list(KIND_NAMES) for each in options)  # a list, since `each` may be unhashable
+
+
 def _validate(kind: Any, base: type, taken: dict[str, Imported]) -> None:
     if not (isinstance(kind, type) and issubclass(kind, base)):
         raise CheckError(f"{getattr(kind, '__name__', type(kind).__name__)} is no subclass of {base.__name__}")
     extension: Any = kind
-    name, method = getattr(kind, "name", None), "violations" if base is Rule else "apply"
+    name = getattr(kind, "name", None)
+    method = "violations" if base is Rule else "apply"
     if not isinstance(name, str) or not name:
         raise CheckError(f"{kind.__name__} has no name")
     if name in taken:
         raise CheckError(f'{kind.__name__} takes the name "{name}", which {taken[name].value.__name__} has')
     if getattr(kind, method) is getattr(base, method):
         raise CheckError(f"{kind.__name__} doesn't define {method}()")
-    if not isinstance(extension.keys, dict) or not all(
-        each in list(KIND_NAMES)
-        for kinds in extension.keys.values()
-        for each in (kinds if isinstance(kinds, tuple) else [kinds])
-    ):
+    if not isinstance(extension.keys, dict) or not all(map(_is_key_type, extension.keys.values())):
         raise CheckError(f"{kind.__name__}.keys must map each key to str, int, float, bool, list, dict or object")
     if not isinstance(extension.defaults, dict) or not extension.defaults.keys() <= extension.keys.keys():
         raise CheckError(f"{kind.__name__}.defaults may hold only keys that are in its keys")

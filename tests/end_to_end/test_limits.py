@@ -98,7 +98,8 @@ def test_a_slow_pattern_times_out_three_times_and_no_more(project):
     )
     assert capped("--report=report.json")[0] == 1
     result = project.report["suites"][0]["checks"]["c"]
-    assert (result["killed"], sum(not error.startswith("not run") for error in result["errors"].values())) == ([], 3)
+    assert result["killed"] == []
+    assert sum(not error.startswith("not run") for error in result["errors"].values()) == 3
     assert "limit of 1 s" in result["reason"]
 
 
@@ -134,13 +135,15 @@ def test_every_rule_works_190_levels_deep(project, extension, deep_rules):
         rule("python", callable="mine.py:f"),
         rule("command", argv=["grep", "fine"]),
         rule("json_schema", schema={"anyOf": [{"const": "fine"}, {"type": "array", "items": {"$ref": "#"}}]}),
-        nested(rule("enum", "$", values=["fine"]), lambda inner: rule("each", "$", then=inner)),
-        nested(rule("enum", path, values=["fine"]), lambda inner: rule("not", of=inner)),
     ]
-    checks = [check(f"c{at}", spec) for at, spec in enumerate(specs if deep_rules else specs[:-2])]
+    if deep_rules:
+        specs.append(nested(rule("enum", "$", values=["fine"]), lambda inner: rule("each", "$", then=inner)))
+        specs.append(nested(rule("enum", path, values=["fine"]), lambda inner: rule("not", of=inner)))
+    checks = [check(f"c{at}", spec) for at, spec in enumerate(specs)]
     mutations = [mutation("m", {"op": "set", "path": path, "value": "example.com"}, [each["id"] for each in checks])]
     project.write(
         f"s.checks.{extension}", json.dumps(suite(checks=checks, known_good=[example("g", good)], mutations=mutations))
     )
-    ran = project.spawn(*["--checks-pressure"] * (extension == "json"), "--checks-report=r.html")
+    pressure = ["--checks-pressure"] if extension == "json" else []
+    ran = project.spawn(*pressure, "--checks-report=r.html")
     assert ran.code == 0, ran.out[-3000:]

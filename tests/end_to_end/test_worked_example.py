@@ -23,16 +23,8 @@ def split(project):
 def assert_recorded_figures(entry):
     validation = entry["validation"]
     assert_valid(validation, "pack-check-validation")
-    assert [(row["passes_good"], row["kills"]) for row in validation["summary"]] == [
-        (2, 1),
-        (2, 2),
-        (2, 1),
-        (2, 1),
-        (2, 2),
-        (2, 2),
-        (2, 0),
-        (0, 9),
-    ]
+    assert [row["passes_good"] for row in validation["summary"]] == [2, 2, 2, 2, 2, 2, 2, 0]
+    assert [row["kills"] for row in validation["summary"]] == [1, 2, 1, 1, 2, 2, 0, 9]
     assert [row["verdict"] for row in validation["verdicts"]] == ["trusted"] * 6 + ["revise", "reject"]
     assert entry["caught"] == WORKED["expected"]["caught"]
     assert entry["checks"]["topics-listed"]["missed"] == validation["uncaught_bad"] == ["empty-topic@good-arxiv"]
@@ -52,7 +44,9 @@ KNOWN_FAILURES = [
 def test_it_is_green_with_its_recorded_figures(project, workers):
     project.write("w.checks.json", WORKED)
     ran = project.pytest(*workers)
-    assert (ran.code, ran.having("xfailed"), len(ran.outcomes)) == (0, KNOWN_FAILURES, 100)
+    assert ran.code == 0
+    assert ran.having("xfailed") == KNOWN_FAILURES
+    assert len(ran.outcomes) == 100
     assert_recorded_figures(project.report["suites"][0])
     assert "w.checks.json: 6 trusted, 1 revise, 1 reject" in ran.out
 
@@ -60,7 +54,8 @@ def test_it_is_green_with_its_recorded_figures(project, workers):
 def test_without_expected_it_is_red_with_the_same_figures(project, workers):
     split(project)
     ran = project.pytest(*workers)
-    assert (ran.code, ran.having("failed")) == (1, KNOWN_FAILURES)
+    assert ran.code == 1
+    assert ran.having("failed") == KNOWN_FAILURES
     assert_recorded_figures(project.report["suites"][0])
 
 
@@ -96,7 +91,8 @@ def test_a_wrong_engine_stops_the_run(project, monkeypatch):
     project.write("w.checks.json", WORKED)
     monkeypatch.setattr(values.Present, "allows_empty", True)
     ran = project.pytest()
-    assert (ran.code, ran.outcomes) == (4, {})
+    assert ran.code == 4
+    assert ran.outcomes == {}
     assert "self-test failed" in ran.text
     assert "summary.observed-dated.kills: expected 1, got 0" in project.command("validate").text
 

@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from support import check, example, mutation, rule, suite
+from support import ROOT, check, example, mutation, rule, suite
 
 PLUGIN = """
 from pytest_checks_of_checks import Operator, Rule, hookimpl
@@ -37,10 +37,11 @@ def test_a_suites_plugin_is_its_own(project, workers):
     project.write("a.checks.json", {**USING, "plugins": ["mine.py"]})
     project.write("b.checks.json", USING)
     project.pytest(*workers)
-    assert [(each["passed"], each["status"]) for each in project.report["suites"]] == [
-        (True, "complete"),
-        (False, "invalid"),
-    ]
+    with_plugin, without = project.report["suites"]
+    assert with_plugin["passed"]
+    assert with_plugin["status"] == "complete"
+    assert not without["passed"]
+    assert without["status"] == "invalid"
 
 
 def test_an_installed_plugin(project):
@@ -48,7 +49,7 @@ def test_an_installed_plugin(project):
     project.write("site/mine-1.dist-info/METADATA", "Name: mine\nVersion: 1\n")
     project.write("site/mine-1.dist-info/entry_points.txt", "[checks_of_checks]\nmine = mine\n")
     project.write("a.checks.json", USING)
-    environment = {**os.environ, "PYTHONPATH": str(project.path / "site")}
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join([str(project.path / "site"), str(ROOT)])}
     assert project.spawn("--checks-of-checks", env=environment).code == 0
     project.write("site/mine.py", "import absent")
     assert "the installed plugin mine (mine) is broken" in project.spawn("--checks-of-checks", env=environment).text
