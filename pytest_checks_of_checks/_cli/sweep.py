@@ -1,8 +1,8 @@
 """Run a suite's trusted checks over real outputs.
 
 JSON Lines are streamed, a CSV file gives a document for each row, and any other file is one
-document. It refuses while a gating check is not trusted. A malformed line is reported and
-skipped, and makes the exit code 2.
+document. It refuses while a gating check is not trusted. A malformed line, or a file that
+gives the checks nothing to read, is reported and makes the exit code 2.
 
   checks-of-checks sweep replies.checks.yaml outputs.jsonl
   checks-of-checks sweep replies.checks.yaml log.csv --example-from=reply --parse=json
@@ -18,19 +18,36 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from .._api.library import Refusal, apply_check, require_trust
 from .._base.paths import PathError, parse_path
-from .._base.text import count, show, some, value_aside
+from .._base.text import count, printable, show, some, value_aside
 from .._base.values import Json
+from .._documents.encoding import checked_encoding
 from .._documents.json_lines import JSON_LINES
 from .._documents.source import DocumentError, Place, absolute
-from .._loading.example_files import Record, RowReading
+from .._documents.table_layout import Layout
+from .._documents.tables import checked_separator
+from .._loading.code_page import CodePageGuard
 from .._loading.globs import match_files
-from .._loading.suites import field_names
+from .._loading.reach import Reach, field_names
+from .._loading.rows import PARSE_CHOICES, Record, RowReading
+from .._model.suite import Check, LoadedSuite
 from .._results.evaluation import Evaluation
+from .._usercode.originals import read_from
 from .console import BAD_INPUT, FAILED, FINE, Console, complain, opened, progress_bar
+
+_WHERE_TO_LOOK = "Say where the outputs are with --rows or --example-from."
+
+
+class _File(NamedTuple):
+    name: str
+    path: Path
+
+    @property
+    def is_standard_input(self) -> bool:
+        return self.name == "-"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,102 +57,154 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--rows", metavar="PATH", help="The list in each file whose items are the rows.")
     parser.add_argument("--example-from", metavar="PATH", help="The place in each row that holds the output.")
-    parser.add_argument("--parse", choices=["json"], help="Parse each output from a string.")
+    parser.add_argument(
+        "--parse", choices=PARSE_CHOICES, help="json: parse each output from a string. text: take each file as it is."
+    )
+    parser.add_argument("--encoding", metavar="NAME", help="The files' encoding, such as windows-1251.")
+    parser.add_argument("--separator", metavar="CHARACTER", help="What separates a table's cells; tab for a tab.")
+    parser.add_argument("--header-row", type=int, metavar="LINE", help="The line of a table's header; 0 for none.")
     parser.add_argument("--show", type=int, default=10, metavar="N", help="Hits to print for each check (default: 10).")
 
 
 def run(arguments: argparse.Namespace, console: Console) -> int:
-    names = [name for pattern in arguments.files for name in _expand(pattern)]
+    # Paths are settled before users' code is imported, since that may change the current folder.
+    cwd = Path.cwd()
+    files = [file for pattern in arguments.files for file in _expand(pattern, cwd)]
     with opened(arguments.suite) as evaluation:
         require_trust(evaluation)
-        sweep = _Sweep(evaluation, _reading(arguments, evaluation), console, arguments.show)
-    for name in names:
-        before = sweep.documents + sweep.malformed
-        sweep.file(name)
-        if sweep.documents + sweep.malformed == before and len(names) > 1:
-            complain(f"{name} holds no document.")
+        sweep = _Sweep(evaluation, _reading(arguments, evaluation.suite), console, arguments.show, cwd)
+    for file in files:
+        sweep.file(file)
+    names = printable(some([file.name for file in files]))
     if not sweep.documents:
-        raise Refusal(f"there are no documents in {some(names)}, so nothing was checked.")
+        raise Refusal(f"there are no documents in {names}, so nothing was checked.")
+    if sweep.reach.missed_everything:
+        message = f"no document in {names} has {sweep.paths_read}, which the checks read. {_WHERE_TO_LOOK}"
+        if not sweep.failed:
+            raise Refusal(message)
+        complain(message)
     sweep.summarise()
-    return BAD_INPUT if sweep.malformed else FAILED if sweep.failed else FINE
+    if sweep.malformed or sweep.unchecked_files:
+        return BAD_INPUT
+    return FAILED if sweep.failed else FINE
 
 
-def _expand(pattern: str) -> list[str]:
-    if pattern == "-" and sys.stdin is None:
-        raise Refusal("there is no standard input to read.")
-    if pattern == "-" or (os.path.exists(pattern) and not os.path.isdir(pattern)):
-        return [pattern]
-    if names := match_files(Path.cwd(), pattern):
-        return names
-    raise Refusal(f"no file matches {pattern}." + (" Name the files in the folder." if os.path.isdir(pattern) else ""))
+def _expand(pattern: str, cwd: Path) -> list[_File]:
+    if pattern == "-":
+        if sys.stdin is None:
+            raise Refusal("there is no standard input to read.")
+        return [_File(pattern, cwd / "(stdin)")]
+    is_folder = os.path.isdir(pattern)
+    names = [pattern] if os.path.exists(pattern) and not is_folder else match_files(cwd, pattern)
+    if not names:
+        fix = " Name the files in the folder." if is_folder else ""
+        raise Refusal(printable(f"no file matches {pattern}.{fix}"))
+    return [_File(name, absolute(cwd / name)) for name in names]
 
 
-def _reading(arguments: argparse.Namespace, evaluation: Evaluation) -> RowReading:
+def _reading(arguments: argparse.Namespace, suite: LoadedSuite) -> RowReading:
+    if arguments.header_row is not None and arguments.header_row < 0:
+        raise Refusal("--header-row takes a line's number, or 0 for a table without a header.")
     try:
         rows = parse_path(arguments.rows) if arguments.rows else None
-        inner = parse_path(arguments.example_from or "$")
+        example_from = parse_path(arguments.example_from or "$")
+        encoding = None if arguments.encoding is None else checked_encoding(arguments.encoding)
+        separator = None if arguments.separator is None else checked_separator(arguments.separator)
     except PathError as error:
         raise Refusal(f"bad path: {error}.") from None
+    except DocumentError as error:
+        raise Refusal(str(error)) from None
     return RowReading(
-        rows, inner, bool(arguments.parse), tuple(map(str, inner[:1])), field_names(evaluation.suite.checks)
+        code_page=CodePageGuard(suite.checks, suite.inputs),
+        rows=rows,
+        example_from=example_from,
+        parse=arguments.parse,
+        encoding=encoding,
+        layout=Layout(separator, arguments.header_row),
+        columns=(str(example_from[0]),) if example_from else (),
+        spellings=field_names(suite.checks),
     )
+
+
+def _is_empty_file(record: Record) -> bool:
+    return record.row is None and isinstance(record.value, str) and not record.value.strip()
 
 
 class _Sweep:
     """It keeps counts and nothing else, so memory stays flat."""
 
-    def __init__(self, evaluation: Evaluation, reading: RowReading, console: Console, shown: int) -> None:
-        self._suite, self._reading, self._console, self._shown = evaluation.suite, reading, console, shown
+    def __init__(self, evaluation: Evaluation, reading: RowReading, console: Console, shown: int, cwd: Path) -> None:
+        self._suite, self._reading, self._console = evaluation.suite, reading, console
+        self._shown, self._cwd = shown, cwd
         self._verdicts = {check: evaluation.result(check)["verdict"] for check in self._suite.checks if check.rule}
         self._hits: Counter[str] = Counter()
         self._errors: Counter[str] = Counter()
-        self.documents = self.failed = self.malformed = 0
+        self.reach = Reach(self._suite)
+        self.paths_read = printable(some(list(dict.fromkeys(field_names(self._suite.checks))))) or "the places"
+        self.documents = self.failed = self.malformed = self.unchecked_files = 0
 
-    def file(self, name: str) -> None:
-        path = absolute("(stdin)" if name == "-" else name)
-        with progress_bar(unit=" documents", desc=show(path.name)) as bar:
+    def file(self, file: _File) -> None:
+        read_before, failed_before = self.documents + self.malformed, self.failed
+        self.reach.start_file()
+        with progress_bar(unit=" documents", desc=show(file.path.name)) as bar:
             try:
-                for record in self._records(name, path):
-                    self._record(record, bar)
-                    bar.update()
+                for record in self._records(file):
+                    if not _is_empty_file(record):
+                        self._record(record, bar)
+                        bar.update()
             except DocumentError as error:
-                self._reject(Place.of_file(path, error.line), error, bar)
+                self._reject(Place.of_file(file.path, error.line), error, bar)
+        if note := self._reading.code_page.notes.pop(file.path, None):
+            complain(printable(f"{note.position.shown(self._cwd)}: note: {note.message}"))
+        if self.documents + self.malformed == read_before:
+            self._pass_over(f"{file.name} holds no document.")
+        elif self.reach.missed_file and self.failed == failed_before:
+            self._pass_over(f"{file.name} has nothing at {self.paths_read}. {_WHERE_TO_LOOK}")
 
-    def _records(self, name: str, path: Path) -> Iterator[Record]:
+    def _pass_over(self, message: str) -> None:
+        self.unchecked_files += 1
+        complain(printable(message))
+
+    def _records(self, file: _File) -> Iterator[Record]:
+        is_pipe = not file.path.is_file()
         with contextlib.ExitStack() as stack:
             stream = None
-            if name == "-":
+            if file.is_standard_input:
                 stream = cast(io.BufferedReader, sys.stdin.buffer)
-            elif path.suffix.lower() in JSON_LINES or not path.is_file():  # or a pipe
-                stream = stack.enter_context(path.open("rb"))
-            yield from self._reading.records(path, stream)
+            elif is_pipe or file.path.suffix.lower() in JSON_LINES:
+                stream = stack.enter_context(file.path.open("rb"))
+            yield from self._reading.records(file.path, stream)
 
     def _reject(self, place: Place, error: DocumentError, bar: Any) -> None:
         self.malformed += 1
         bar.clear()
-        complain(f"{place.shown(Path.cwd())}: malformed: {error}")
+        complain(printable(f"{place.shown(self._cwd)}: malformed: {error}"))
 
     def _record(self, record: Record, bar: Any) -> None:
         try:
-            if isinstance(record.value, DocumentError):
-                raise record.value
-            document: Json = self._reading.document(record)
+            document = self._reading.document(record)
         except DocumentError as error:
             self._reject(record.place, error, bar)
             return
         self.documents += 1
-        fails = False
-        for check in self._verdicts:
-            for violation, value in apply_check(check, document):
-                tally = self._errors if violation.error else self._hits
-                tally[check.id] += 1
-                fails = fails or check.gating or violation.error
-                if tally[check.id] <= self._shown:
-                    bar.clear()
-                    detail = value_aside(value) + ("" if check.gating else " [advisory]")
-                    self._console.say(f"{record.place.shown(Path.cwd())}: {violation}{detail}")
-                break
-        self.failed += fails
+        self.reach.add(document, is_row=record.row is not None)
+        original = self._reading.whole_file(record)
+        if original and not original.is_file():  # a pipe can't be read again
+            original = None
+        with read_from(original, document):
+            failures = [self._fails(check, document, record.place, bar) for check in self._verdicts]
+        self.failed += any(failures)
+
+    def _fails(self, check: Check, document: Json, place: Place, bar: Any) -> bool:
+        for violation, value in apply_check(check, document):  # only the first counts
+            tally = self._errors if violation.error else self._hits
+            tally[check.id] += 1
+            if tally[check.id] <= self._shown:
+                bar.clear()
+                stage = "" if check.gating else " [advisory]"
+                self._console.say(f"{place.shown(self._cwd)}: {violation}{value_aside(value)}{stage}")
+            return check.gating or violation.error
+        return False
 
     def summarise(self) -> None:
         say, width = self._console.say, max(len("check"), *(len(check.id) for check in self._verdicts))
@@ -144,20 +213,21 @@ class _Sweep:
         say(f"{'check':<{width}}  stage     verdict  {'hits':>9}  {'errors':>9}", "bold")
         for check, verdict in self._verdicts.items():
             stage = "gating" if check.gating else "advisory"
-            say(
-                f"{check.id:<{width}}  {stage:<8}  {verdict:<7}  {self._hits[check.id]:>9}  {self._errors[check.id]:>9}"
-            )
+            counts = f"{self._hits[check.id]:>9}  {self._errors[check.id]:>9}"
+            say(f"{check.id:<{width}}  {stage:<8}  {verdict:<7}  {counts}")
+        is_whole = not (self.malformed or self.unchecked_files)
         for check, verdict in self._verdicts.items():
-            if (
-                not check.gating
-                and verdict == "trusted"
-                and not (self._hits[check.id] or self._errors[check.id] or self.malformed)
-            ):
+            if self._hits[check.id] or self._errors[check.id]:
+                continue
+            if check in self.reach.idle_checks:
+                say(f"{check.id} had nothing to check: no document has a path that it reads.", "yellow")
+            elif is_whole and not check.gating and verdict == "trusted":
                 say(f"{check.id} is trusted and has zero hits, so it can be promoted to `stage: gating`.", "green")
         if judged := [check.id for check in self._suite.checks if check.rule is None]:
             say(f"Judgment checks not applied: {some(judged, 10)}.")
-        malformed = f", {self.malformed:,} malformed and not checked" if self.malformed else ""
-        say(
-            f"{count(self.documents, 'document')}, {self.failed:,} failed{malformed}.",
-            "red" if self.failed or malformed else "green",
-        )
+        totals = [count(self.documents, "document"), f"{self.failed:,} failed"]
+        if self.malformed:
+            totals.append(f"{self.malformed:,} malformed and not checked")
+        if self.unchecked_files:
+            totals.append(f"{count(self.unchecked_files, 'file')} with nothing to check")
+        say(", ".join(totals) + ".", "green" if is_whole and not self.failed else "red")

@@ -3,10 +3,26 @@
 from __future__ import annotations
 
 import codecs
+import json
 from pathlib import Path
+from typing import NamedTuple
 
 from .._base import limits
+from .._base.text import show
 from .source import DocumentError
+
+# Python's Windows-1252 refuses five unassigned bytes. This one reads them as U+FFFD, so that
+# UnicodeDammit never goes on to whichever detector happens to be installed.
+_WINDOWS = "checks_of_checks_cp1252"
+_CP1252 = codecs.lookup("cp1252")
+_LENIENT_CP1252 = codecs.CodecInfo(_CP1252.encode, lambda data, errors="strict": _CP1252.decode(data, "replace"))
+codecs.register({_WINDOWS: _LENIENT_CP1252}.get)
+
+
+class LegacyText(NamedTuple):
+    text: str
+    #: The bytes are not Unicode, and were taken for Windows-1252.
+    is_assumed: bool
 
 
 def read_bytes(path: Path) -> bytes:
@@ -22,28 +38,38 @@ def read_bytes(path: Path) -> bytes:
         raise DocumentError(f"the file can't be read: {getattr(error, 'strerror', error)}.") from None
 
 
-def sniff_encoding(start: bytes) -> str:
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if len(start) >= 2 and (start[0] == 0) != (start[1] == 0):
-        return "utf-16-le" if start[1] == 0 else "utf-16-be"
-    return "utf-8-sig"
-
-
-def decode(data: bytes, *, legacy: bool = False) -> str:
-    """`legacy` also takes Windows-1252, which is what spreadsheet programs call plain CSV."""
-    encoding = sniff_encoding(data[:4])
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """Unicode in any of its forms, unless the user names the encoding."""
+    name = encoding or json.detect_encoding(data)
     try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        # A file with real UTF-8 in it is damaged UTF-8, and reading it otherwise would garble it.
-        if legacy and encoding == "utf-8-sig" and data.decode("utf-8", "ignore").isascii():
-            return data.decode("cp1252", "replace")
-        line = data[: error.start].count(b"\n") + 1
-        name = encoding.removesuffix("-sig").upper()
-        raise DocumentError(f"the bytes here are not {name} text. Save the file as UTF-8.", line) from None
+        text = data.decode(name)
+    except UnicodeError as error:
+        line = data[: getattr(error, "start", 0)].count(b"\n") + 1
+        raise undecodable(name, line) from None
+    return text.removeprefix("\ufeff") if encoding else text
+
+
+def decode_legacy(data: bytes) -> LegacyText:
+    """Unicode or else Windows-1252, which is what spreadsheet programs call plain CSV."""
+    if data.isascii() or json.detect_encoding(data) != "utf-8":  # no choice to make, so no import to pay for
+        return LegacyText(decode(data), is_assumed=False)
+    from bs4.dammit import UnicodeDammit
+
+    decoded = UnicodeDammit(data, ["utf-8", _WINDOWS])
+    return LegacyText(decoded.unicode_markup or "", is_assumed=decoded.original_encoding == _WINDOWS)
+
+
+def undecodable(encoding: str, line: int | None = None) -> DocumentError:
+    name = encoding.removesuffix("-sig").upper()
+    return DocumentError(f"the bytes here are not {name} text. Save the file as UTF-8.", line)
+
+
+def checked_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise DocumentError(f"unknown encoding {show(name)}. Use a name such as utf-8 or windows-1251.") from None
+    return name
 
 
 def unix_lines(text: str) -> str:

@@ -108,7 +108,8 @@ def _duplicates(text: str) -> DocumentError:
     error = duplicate_keys(found)
     with contextlib.suppress(ValueError, RecursionError):
         value = json.loads(text, parse_float=finite, parse_constant=finite)
-        error.recovered = (value, _Positions(text).line) if depth_of(value) <= limits.DEPTH else None
+        if depth_of(value) <= limits.DEPTH:
+            error.recovered = value, _Positions(text).line
     return error
 
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import io
+import json
 import re
 from collections.abc import Iterator
 from typing import IO
 
 from .._base import limits
 from .._base.values import Json
-from .encoding import sniff_encoding
+from .encoding import undecodable
 from .json_format import parse_strict
 from .source import DocumentError
 
@@ -17,10 +18,11 @@ JSON_LINES = (".jsonl", ".ndjson")
 _UNDECODABLE = re.compile("[\udc80-\udcff]")
 
 
-def json_lines(stream: io.BufferedReader) -> Iterator[tuple[int, Json]]:
+def json_lines(stream: io.BufferedReader, encoding: str | None = None) -> Iterator[tuple[int, Json]]:
     """Each line's number with its value, or with the DocumentError that it gave."""
-    encoding = sniff_encoding(stream.peek(4)[:4])
-    text = io.TextIOWrapper(stream, encoding, "surrogateescape" if encoding == "utf-8-sig" else "replace")
+    encoding = encoding or json.detect_encoding(stream.peek(4)[:4])
+    is_wide = len("aa".encode(encoding)) - len("a".encode(encoding)) > 1  # there, bad bytes can't be kept to report
+    text = io.TextIOWrapper(stream, encoding, "replace" if is_wide else "surrogateescape")
     try:
         for number, line in enumerate(iter(lambda: text.readline(limits.FILE_BYTES), ""), 1):
             try:
@@ -28,12 +30,14 @@ def json_lines(stream: io.BufferedReader) -> Iterator[tuple[int, Json]]:
                     _skip_line(text)
                     raise DocumentError(f"the line {limits.TOO_LARGE}.")
                 if not line.isascii() and _UNDECODABLE.search(line):
-                    raise DocumentError("the bytes here are not UTF-8 text. Save the file as UTF-8.")
+                    raise undecodable(encoding)
                 line = line.lstrip("\ufeff").rstrip()  # joined files keep their byte-order marks
                 if line:
                     yield number, parse_strict(line)
             except DocumentError as error:
                 yield number, DocumentError(str(error), number)
+    except UnicodeError:  # a named encoding that the stream doesn't even start in
+        raise undecodable(encoding) from None
     finally:
         if not stream.closed:
             text.detach()  # the stream is the caller's to close

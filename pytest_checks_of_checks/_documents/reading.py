@@ -7,6 +7,7 @@ import importlib
 from pathlib import Path
 
 from .encoding import decode, read_bytes, unix_lines
+from .pasting import paste_damage
 from .source import DocumentError, Source
 
 FORMATS = {".json": "json", ".jsonc": "json", ".yaml": "yaml", ".yml": "yaml", ".toml": "toml"}
@@ -17,12 +18,34 @@ def read_source(path: Path) -> Source:
 
 
 def parse_source(path: Path, data: bytes) -> Source:
+    return parse_text(path, decode(data))
+
+
+def parse_text(path: Path, text: str) -> Source:
     """By the file's extension; without a known one, by the first format that gives an object."""
-    text = unix_lines(decode(data))
+    text = unix_lines(text)
     if not text.strip():
         raise DocumentError("the file is empty.", 1)
-    if path.suffix.lower() in FORMATS:
-        return _parse(path, text, FORMATS[path.suffix.lower()])
+    name = FORMATS.get(path.suffix.lower())
+    try:
+        return _parse(path, text, name) if name else _parse_any(path, text)
+    except DocumentError as error:
+        damage = paste_damage(text, tabs_matter=name == "yaml")
+        if damage is None or error.recovered:
+            raise
+        raise DocumentError(f"{error} Line {damage.line} may be the cause: {damage}", error.line) from None
+
+
+def damage_in(path: Path) -> DocumentError | None:
+    """For a file that parses, but not to what was meant: YAML takes a no-break space for a letter."""
+    with contextlib.suppress(DocumentError):
+        if FORMATS.get(path.suffix.lower()) == "yaml":
+            damage = paste_damage(unix_lines(decode(read_bytes(path))))
+            return damage and DocumentError(f"this line may be the cause: {damage}", damage.line)
+    return None
+
+
+def _parse_any(path: Path, text: str) -> Source:
     for name in ("json", "toml", "yaml"):
         with contextlib.suppress(DocumentError):
             source = _parse(path, text, name)

@@ -41,7 +41,9 @@ def parse(text: str) -> tuple[Json, Locator]:
 
     def locate(steps: Steps) -> int:
         keys = tuple(map(str, steps))
-        return next((lines()[keys[:n]] for n in range(len(keys), 0, -1) if keys[:n] in lines()), 1)
+        while keys and keys not in lines():
+            keys = keys[:-1]
+        return lines().get(keys, 1)
 
     return _plain(value), locate
 

@@ -78,11 +78,9 @@ class _Builder:
         if tag and tag not in _TEXT_TAGS and tag not in _OTHER_TAGS:
             raise DocumentError(f"the YAML tag {show(tag)} has no JSON value. Remove it, or quote the value.")
         if isinstance(event, yaml.ScalarEvent):
-            text = event.value
-            typed = tag not in _TEXT_TAGS if tag else not event.style
-            is_key = bool(self._open) and self._wants_key(self._open[-1])
-            value = plain_scalar(text) if typed and not is_key else text
-            node = _Node(_MERGE if typed and is_key and text == "<<" else value, line, len(text) + 3, 0, text)
+            is_typed = tag not in _TEXT_TAGS if tag else not event.style
+            value = self._scalar(event.value) if is_typed else event.value
+            node = _Node(value, line, size=len(event.value) + 3, text=event.value)
             self._grow(node.size)
             self._add(node, event.anchor, line)
         elif isinstance(event, yaml.AliasEvent):
@@ -103,6 +101,12 @@ class _Builder:
                 for key, value in merged.items():
                     node.value.setdefault(key, value)
             self._add(node, node.anchor, node.line)
+
+    def _scalar(self, text: str) -> Json:
+        is_key = bool(self._open) and self._wants_key(self._open[-1])
+        if not is_key:
+            return plain_scalar(text)
+        return _MERGE if text == "<<" else text
 
     @staticmethod
     def _wants_key(parent: _Node) -> bool:
@@ -131,7 +135,8 @@ class _Builder:
         elif parent.key is MISSING:
             if node.text is None:
                 raise DocumentError("a key here is a list or a mapping. If it is text, put it in quotes.")
-            parent.key, parent.key_line = _MERGE if node.value is _MERGE else node.text, line
+            parent.key = _MERGE if node.value is _MERGE else node.text
+            parent.key_line = line
         else:
             self._assign(parent, node.value)
 
@@ -201,8 +206,12 @@ class _Dumper(yaml.SafeDumper):
 
 def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
     # PyYAML quotes what YAML 1.1 would misread; 1.2 has more numbers, and fewer line breaks.
-    style = "'" if _NUMBER.fullmatch(text) else None
-    return dumper.represent_scalar(_TAG + "str", text, style if text.isprintable() else '"')
+    style = None
+    if not text.isprintable():
+        style = '"'
+    elif _NUMBER.fullmatch(text):
+        style = "'"
+    return dumper.represent_scalar(_TAG + "str", text, style)
 
 
 _Dumper.add_representer(str, _represent_text)

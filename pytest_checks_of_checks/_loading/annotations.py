@@ -1,16 +1,25 @@
-"""Reading what a suite says about its own results: `expected` and `waivers`."""
+"""Reading what a suite says about its own results: `expected`, `waivers` and `xfail`."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
 
-from .._base.text import show
+from .._base.text import printable, show
 from .._base.values import Json
 from .._documents.source import Place
 from .._findings.kinds import WAIVABLE_KINDS
 from .._findings.problems import Keys, Problems
 
 VERDICTS = ("trusted", "revise", "reject")
+_WORDS_FOR_NO = {"no", "n", "off", "false", "0", "none", "null", "nil", "never", "n/a", "-"}
+
+
+def check_xfail(fields: dict[str, Json], place: Place, problems: Problems) -> None:
+    if "xfail" not in fields or not problems.filled(fields["xfail"], place / "xfail"):
+        return
+    if fields["xfail"].strip(" \n.!").casefold() in _WORDS_FOR_NO:
+        message = f"{show(fields['xfail'])} is no reason, and any `xfail` excuses a failure. Remove it, or say why."
+        problems.add(place / "xfail", message)
 
 
 def read_waivers(
@@ -47,7 +56,7 @@ def check_expected(
 
     def known(name: str, at: Place, what: str, names: Collection[str] | None) -> None:
         if names is not None and name not in names:
-            problems.unknown(at, what, name, names)
+            problems.unknown(at, what, name, list(map(printable, names)))
 
     for name, figures in fields.get("summary", {}).items():
         known(name, place / "summary" / name, "check", checks)

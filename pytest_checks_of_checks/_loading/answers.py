@@ -11,9 +11,10 @@ from .._documents.encoding import read_bytes
 from .._documents.journal import read_records
 from .._documents.source import DocumentError, Place
 from .._findings.kinds import Kind
-from .._findings.problems import Keys
+from .._findings.problems import Keys, Problems
 from .._model.suite import Answer
 from .._rules.context import Context, Input
+from .records import holds_our_records
 
 _REQUIRED: Keys = dict.fromkeys(["check", "case", "judge", "kind", "answer", "digest"], str)
 
@@ -49,3 +50,9 @@ def read_answers(path: Path, checks: Collection[str], context: Context) -> list[
         model, reason = fields.get("model"), fields.get("reason", "")
         answers.append(Answer(fields["check"], fields["judge"], kind, passes, fields["digest"], model, reason))
     return answers
+
+
+def warn_of_unread_answers(path: Path, problems: Problems) -> None:
+    if holds_our_records(path):
+        message = "the suite has no judgment check, so these answers count for nothing."
+        problems.warn(Kind.STRAY_ANSWERS, Place.of_file(path, 1), message)

@@ -6,16 +6,29 @@ import contextlib
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from .._base import limits
-from .._base.text import show, some
+from .._base.text import printable, show, some
 from .._base.values import identity, size_of
 from .._documents.source import Place, relative
 from .._findings.finding import Finding
 from .._findings.problems import Problems
 from .._model.suite import Case
+from .code_page import CodePageGuard
+from .example_files import TableContext
 from .examples import SetReader
+from .labels import confusable_labels
 from .mutations import Mutation, read_mutations
+
+
+class _Plan(NamedTuple):
+    """A mutation, with the set that it is in, its qualified name and the examples to try it on."""
+
+    path: Path
+    mutation: Mutation
+    name: str
+    bases: list[Case]
 
 
 class CaseMerger:
@@ -34,14 +47,16 @@ class CaseMerger:
         yield
         self.set_errors.setdefault(path, []).extend(self._problems.errors[before:])
 
-    def merge(self, readers: Sequence[SetReader], spellings: Collection[str]) -> list[Case]:
+    def merge(self, readers: Sequence[SetReader], spellings: Collection[str], code_page: CodePageGuard) -> list[Case]:
+        labels = confusable_labels(condition for reader in readers for condition in reader.conditions())
         examples: list[tuple[Path, Case]] = []
         mutations: list[tuple[Path, Mutation]] = []
         for reader in readers:
             path = reader.info.place.source.path
             with self.blaming(path):
                 own = read_mutations(reader)
-                cases, absent = reader.examples([*spellings, *(str(each.path[0]) for each in own if each.path)])
+                mutated = [str(each.path[0]) for each in own if each.path]
+                cases, absent = reader.examples(TableContext([*spellings, *mutated], labels, code_page))
             examples += [(path, case) for case in cases]
             mutations += [(path, mutation) for mutation in own]
             self._absent |= absent
@@ -51,7 +66,7 @@ class CaseMerger:
         for path, mutation in mutations:
             with self.blaming(path):
                 name = self._qualified(mutation.label.name, path, uses)
-                plans.append((path, mutation, name, self._examples_of(mutation, path)))
+                plans.append(_Plan(path, mutation, name, self._examples_of(mutation, path)))
         cases = [*self._good.values(), *self._bad]
         if self._within_limits(cases, plans):
             for path, mutation, name, bases in plans:
@@ -68,7 +83,8 @@ class CaseMerger:
         for path, case in examples:
             named = case._replace(id=self._qualified(case.id, path, uses))
             if case.kind == "good":
-                self._good[named.id] = self._by_own_id.setdefault(case.id, {})[path] = named
+                self._good[named.id] = named
+                self._by_own_id.setdefault(case.id, {})[path] = named
             else:
                 self._bad.append(named)
         good = {identity(case.document): case for case in self._good.values()} if self._bad else {}
@@ -99,10 +115,10 @@ class CaseMerger:
             elif any(case.id == name for case in self._bad):
                 self._problems.add(place, f"{show(name)} is a known-bad example. Name a known-good one.")
             elif name not in self._absent:
-                self._problems.unknown(place, "known-good example", name, self._good)
+                self._problems.unknown(place, "known-good example", name, list(map(printable, self._good)))
         return list(examples.values())
 
-    def _within_limits(self, examples: list[Case], plans: list[tuple[Path, Mutation, str, list[Case]]]) -> bool:
+    def _within_limits(self, examples: list[Case], plans: list[_Plan]) -> bool:
         """Decided before any mutant is kept, so that a refusal costs little memory."""
         sizes = {case.id: size_of(case.document) for case in examples}
         most_cases = limits.CELLS // self._check_count
@@ -112,10 +128,10 @@ class CaseMerger:
             for _, mutation, name, bases in plans:
                 if total > most_cases or size > limits.SUITE_BYTES:
                     break
-                size += sum(mutation.growth(base.document) for base in bases) if mutation.can_multiply else 0
-                if (
-                    exactly and size <= limits.SUITE_BYTES and mutation.applies_to is None
-                ):  # "*" counts only where it changes something
+                if mutation.can_multiply:
+                    size += sum(mutation.growth(base.document) for base in bases)
+                # "*" counts only where it changes something.
+                if exactly and size <= limits.SUITE_BYTES and mutation.applies_to is None:
                     bases = [case.base for case in mutation.mutants(name, bases, Problems()) if case.base]
                 total += len(bases)
                 size += sum(sizes[base.id] for base in bases) + len(bases) * size_of(mutation.label.operator)
@@ -124,8 +140,11 @@ class CaseMerger:
             return "its cases come to more JSON than the limit of 1 GB" if size > limits.SUITE_BYTES else None
 
         # Where even trying "*" on every example is past the limit, the refusal must not wait for the tries.
-        can_count = sum(len(bases) for *_, bases in plans) <= limits.CELLS
-        if reason := excess(exactly=False) and excess(exactly=can_count):
+        can_count = sum(len(plan.bases) for plan in plans) <= limits.CELLS
+        reason = excess(exactly=False)
+        if reason and can_count:
+            reason = excess(exactly=True)
+        if reason:
             self._problems.add(self._suite, f"the suite is too large: {reason}. Split it, or narrow `applies_to`.")
         return not reason
 

@@ -10,6 +10,7 @@ from .._documents.source import Place
 from .._findings.problems import Keys, Problems
 from .._model.suite import Check
 from .._rules.context import Context
+from .annotations import check_xfail
 
 _ID = re.compile(r"[A-Za-z0-9_.-]+")
 _OPTIONAL: Keys = {
@@ -47,12 +48,15 @@ def _read_check(value: Json, place: Place, context: Context) -> Check | None:
     rule = None
     if "rule" in fields and method != "judgment":
         rule = context.compile(fields["rule"], place / "rule")
-    why = fields.get("why", "").strip() or (rule.default_why if rule else "")
-    if not why and keys_are_fine and not (rule and rule.runs_python and len(problems.errors) > errors_before):
+    why = fields.get("why", "").strip()
+    if rule and not why:
+        why = rule.default_why
+    docstring_is_unread = rule and rule.runs_python and len(problems.errors) > errors_before
+    if not why and keys_are_fine and not docstring_is_unread:
         problems.add(place, 'the key "why" is missing or empty. Say in a sentence what the check protects.')
-    for key in ("xfail", "judge"):
-        if key in fields:
-            problems.filled(fields[key], place / key)
+    check_xfail(fields, place, problems)
+    if "judge" in fields:
+        problems.filled(fields["judge"], place / "judge")
     if "judge" in fields and method == "deterministic":
         problems.add(place / "judge", "only a check with a rubric_item has a judge. Remove it.")
     problems.at_least(fields.get("repeat_timeout", 1), place / "repeat_timeout", 0.001)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -10,15 +11,16 @@ from pathlib import Path
 from typing import Literal
 
 from .._base.paths import read
-from .._base.text import nearest
-from .._base.values import Json, is_empty
+from .._base.text import nearest, printable
+from .._base.values import Json, is_empty, walk
 from .._documents.encoding import decode, read_bytes
-from .._documents.reading import FORMATS
+from .._documents.reading import FORMATS, damage_in
 from .._documents.source import DocumentError, Place, Source
 from .._rules.context import Files
+from .records import RECORDS_NAME, holds_our_records
 from .settings import read_settings
 
-FileKind = Literal["suite", "set"]
+FileKind = Literal["suite", "set", "records"]
 
 CHECK_KEYS = ("checks", "check_suite")
 EXAMPLE_KEYS = ("known_good", "known_bad", "mutations")
@@ -26,6 +28,7 @@ _OWN_KEYS = (*CHECK_KEYS, *EXAMPLE_KEYS, "target_template_ref", "waivers", "revi
 _NAME = re.compile(
     r"(.*?)(?:(\.checks|check[-_]suite)|\.examples|example[-_]set)\.(?:json|ya?ml|toml)", re.IGNORECASE | re.DOTALL
 )
+_FIRST_KEY = re.compile(rf"""[\s{{\["]*({"|".join(_OWN_KEYS)}|author|[$]schema)[\s"]*[:=\]]""")
 _NEVER_SEARCHED = frozenset(
     {".git", ".hg", ".svn", ".tox", ".nox", "__pycache__", "node_modules", "site-packages"}
     | {".hypothesis", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
@@ -34,7 +37,10 @@ _NEVER_SEARCHED = frozenset(
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """A file of ours. `place` is its suite or set, if there is one to read; `error` is what reading it met."""
+    """A file of ours. `place` is its suite or set, if there is one to read; `error` is what reading it met.
+
+    A file of reviews or judgments is an entry only when it has no suite.
+    """
 
     path: Path
     kind: FileKind
@@ -55,63 +61,114 @@ class Entry:
 
 def kind_by_name(path: Path) -> FileKind | None:
     match = _NAME.fullmatch(path.name)
-    return None if match is None else "suite" if match[2] else "set"
+    if match is None:
+        return None
+    return "suite" if match[2] else "set"
 
 
 def stem_of(path: Path) -> str:
     match = _NAME.fullmatch(path.name)
-    return (match[1] if match else path.stem).rstrip("-_.") or path.parent.name
+    stem = match[1] if match else path.stem
+    return stem.rstrip("-_.") or path.parent.name
 
 
 def recognise(path: Path, files: Files, *, named: bool) -> Entry | None:
     """None for another tool's file. `named` says that the user asked for this very file."""
+    if RECORDS_NAME.fullmatch(path.name):
+        return _stray_records(path, files)
     by_name, stem = kind_by_name(path), stem_of(path)
     error = None
     try:
         source = files.read(path)[0]
     except DocumentError as caught:
-        error, source = caught, Source(path, *caught.recovered or ())
+        error, source = caught, Source(path)
+        if caught.recovered:
+            source = Source(path, *caught.recovered)
     if error is None and is_empty(source.value):
         error = DocumentError("the file is empty.", 1)
     if isinstance(source.value, list) and any(_is_our_entry(each) for each in source.value):
         error = DocumentError('this list needs a key above it, such as "checks", "known_bad" or "mutations".', 1)
+    if error is None and isinstance(source.value, str) and _starts_like_ours(path):
+        error = damage_in(path) or DocumentError("this is one string, not keys with values.", 1)
     if not isinstance(source.value, dict) or not source.value:
         is_meant = by_name is not None or path.suffix.lower() in FORMATS or _starts_like_ours(path)
         return Entry(path, by_name or "suite", stem, error=error) if error and is_meant else None
     if named and (example := _worked_example(Place(source))):
         return Entry(path, "suite", stem, example, error)
     keys = {nearest(key, _OWN_KEYS, cutoff=0.8) for key in list(source.value)[:200]} - {None}
-    if not keys and not source.value.keys() & {*_OWN_KEYS, "expected", "plugins", "generated"}:
+    has_our_keys = keys or source.value.keys() & {*_OWN_KEYS, "expected", "plugins", "generated"}
+    if not has_our_keys and not (by_name and _hides_our_entries(path, source.value)):
         return None
-    holds_checks = bool(keys & set(CHECK_KEYS))
-    return Entry(path, "suite" if named and holds_checks else by_name or "set", stem, Place(source), error)
+    kind = by_name or "set"
+    if named and keys & set(CHECK_KEYS):
+        kind = "suite"
+    return Entry(path, kind, stem, Place(source), error)
+
+
+def _stray_records(path: Path, files: Files) -> Entry | None:
+    stem, kind, _ = path.name.rsplit(".", 2)
+    if not holds_our_records(path):
+        return None
+    for other in _namesakes(path, stem):
+        entry = recognise(other, files, named=True)  # a suite may have any name
+        if entry and entry.kind == "suite" and (entry.place or kind_by_name(other)):
+            return None
+    message = (
+        f"these {kind} belong to no suite: none in this folder has the stem {stem}. "
+        "If the suite was renamed or moved, do the same to this file."
+    )
+    return Entry(path, "records", stem, error=DocumentError(printable(message), 1))
+
+
+def _namesakes(path: Path, stem: str) -> list[Path]:
+    others = (each for each in neighbours(path) if not RECORDS_NAME.fullmatch(each.name))
+    return [each for each in others if stem_of(each) == stem and os.path.isfile(each)]
+
+
+def neighbours(path: Path) -> list[Path]:
+    with contextlib.suppress(OSError):  # the search reports it
+        return sorted(path.parent.iterdir())
+    return []
+
+
+def _hides_our_entries(path: Path, value: Json) -> bool:
+    """Under keys that aren't ours. Beside a suite with the same stem, less is enough to tell."""
+    objects = [each for _, each in walk(value) if isinstance(each, dict)]
+    if any(map(_is_surely_our_entry, objects)):
+        return True
+    has_suite = any(kind_by_name(each) == "suite" for each in _namesakes(path, stem_of(path)) if each != path)
+    return has_suite and any({"id", "example"} <= each.keys() or each.keys() == {"file"} for each in objects)
+
+
+def _is_surely_our_entry(value: dict[str, Json]) -> bool:
+    is_check = "rubric_item" in value or isinstance(read(value, ("rule", "rule")), str)
+    has_case = value.keys() & {"example", "file", "operator"}
+    has_label = value.keys() & {"targets", "provenance", "applies_to", "only_for", "example_from"}
+    return is_check or bool(has_case and has_label)
 
 
 def _is_our_entry(value: Json) -> bool:
-    return (
-        isinstance(value, dict)
-        and "id" in value
-        and bool(value.keys() & {"rule", "rubric_item", "targets", "provenance"})
-    )
+    if not isinstance(value, dict):
+        return False
+    has_our_key = bool(value.keys() & {"rule", "rubric_item", "targets", "provenance"})
+    return ("id" in value and has_our_key) or _is_surely_our_entry(value)
 
 
 def _starts_like_ours(path: Path) -> bool:
-    """For a file that doesn't parse, and whose name says nothing."""
+    """For a file that doesn't parse to an object."""
     try:
-        lines = [
-            line for line in decode(read_bytes(path))[:5000].splitlines() if not line.lstrip().startswith(("#", "//"))
-        ]
+        opening = decode(read_bytes(path))[:5000]
     except DocumentError:
         return False
-    return (
-        re.match(rf"[\s{{\[\"]*({'|'.join([*_OWN_KEYS, 'author', '[$]schema'])})[\s\"]*[:=\]]", "\n".join(lines))
-        is not None
-    )
+    lines = [line for line in opening.splitlines() if not line.lstrip().startswith(("#", "//", "```"))]
+    return _FIRST_KEY.match("\n".join(lines)) is not None
 
 
 def _worked_example(pack: Place) -> Place | None:
     nouns = pack.source.value.get("nouns")
-    for index, noun in enumerate(nouns if isinstance(nouns, list) else ()):
+    if not isinstance(nouns, list):
+        return None
+    for index, noun in enumerate(nouns):
         if read(noun, ("role",)) == "worked_example" and isinstance(noun.get("value"), dict):
             return pack / "nouns" / index / "value"
     return None
@@ -135,10 +192,12 @@ def _has_configuration(folder: Path) -> bool:
     return os.path.isfile(folder / "pyproject.toml") or read_settings(folder) is not None
 
 
-def find_files(folder: Path, skip: Callable[[Path], bool] = lambda path: False) -> Iterator[Path]:
-    """The files under a folder that have a suite's or a set's name, in a fixed order."""
+def find_files(
+    folder: Path, on_unreadable: Callable[[OSError], object], skip: Callable[[Path], bool] = lambda path: False
+) -> Iterator[Path]:
+    """The files under a folder that have the name of a suite, a set or their records, in a fixed order."""
     seen = set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
+    for parent, folders, names in os.walk(folder, onerror=on_unreadable, followlinks=True):
         real = os.path.realpath(parent)
         is_environment = "pyvenv.cfg" in names or "conda-meta" in folders
         if real in seen or (is_environment and parent != str(folder)):
@@ -150,9 +209,13 @@ def find_files(folder: Path, skip: Callable[[Path], bool] = lambda path: False) 
             for name in folders
             if name not in _NEVER_SEARCHED and not skip(Path(parent, name)) and not _is_shortcut(parent, name, folder)
         )
-        for name in sorted(filter(_NAME.fullmatch, names)):
+        for name in sorted(filter(_has_our_name, names)):
             if not skip(Path(parent, name)) and not name.startswith(("._", ".#")):  # Finder's and Emacs's litter
                 yield Path(parent, name)
+
+
+def _has_our_name(name: str) -> bool:
+    return bool(_NAME.fullmatch(name) or RECORDS_NAME.fullmatch(name))
 
 
 def _is_shortcut(parent: str, name: str, top: Path) -> bool:

@@ -1,39 +1,35 @@
-"""Documents from files: whole files, globs, and the rows of JSON Lines, CSV and lists."""
+"""The examples that a `file` entry gives, and the rows that no entry takes."""
 
 from __future__ import annotations
 
-import io
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from .._base.paths import format_path, read
-from .._base.text import count, did_you_mean, loosely, show, some
-from .._base.values import MISSING, Json, Steps, ValueSet, digest_bytes, is_number, kind_of
-from .._documents.encoding import decode, read_bytes, unix_lines
-from .._documents.json_format import parse_strict
-from .._documents.json_lines import JSON_LINES, json_lines
-from .._documents.reading import FORMATS, read_source
-from .._documents.source import DocumentError, Place, Source, absolute
-from .._documents.tables import TABLES, table_rows
+from .._base.paths import format_path
+from .._base.text import count, did_you_mean, loosely, printable, show, some
+from .._base.values import MISSING, Json, digest_bytes, is_number
+from .._documents.encoding import checked_encoding, read_bytes
+from .._documents.source import DocumentError, Place, absolute, relative
+from .._documents.table_layout import Layout
+from .._documents.tables import checked_separator
 from .._findings.finding import Finding
 from .._findings.kinds import Kind
 from .._findings.problems import Keys
 from .._rules.combinators import read_condition
 from .._rules.context import Context, Input
+from .code_page import CodePageGuard
 from .globs import match_files
+from .labels import Where
+from .rows import PARSE_CHOICES, Record, RowReading, field_of
 
-FILE_KEYS: Keys = {"file": str, "rows": str, "where": dict, "example_from": str, "id_from": str, "parse": str}
-
-
-class Record(NamedTuple):
-    """A file or one of its rows. `value` is a DocumentError where it is malformed."""
-
-    row: int | None
-    place: Place
-    value: Json
+FILE_KEYS: Keys = {
+    **dict.fromkeys(["file", "rows", "example_from", "id_from", "parse", "encoding", "separator"], str),
+    "where": dict,
+    "header_row": int,
+}
 
 
 class Example(NamedTuple):
@@ -45,125 +41,114 @@ class Example(NamedTuple):
 
 
 @dataclass(frozen=True)
-class RowReading:
-    """Which part of a file is a document."""
+class TableContext:
+    """What the rest of the suite says about how to read a table."""
 
-    rows: Steps | None = None
-    example_from: Steps = ()
-    parse_json: bool = False
-    columns: tuple[str, ...] = ()
-    spellings: Collection[str] = ()
-
-    def records(
-        self, path: Path, stream: io.BufferedReader | None = None, *, load: Callable[[Path], Source] = read_source
-    ) -> Iterator[Record]:
-        """JSON Lines are streamed when a stream is given. DocumentError when the file gives nothing."""
-        suffix = path.suffix.lower()
-        if stream is not None or suffix in JSON_LINES + TABLES:
-            if self.rows is not None:
-                raise DocumentError("`rows` is for a list inside a JSON, YAML or TOML file. Remove it.")
-            if stream is None and suffix in TABLES:
-                lines = table_rows(read_bytes(path), self.columns, self.spellings)
-            else:
-                lines = json_lines(stream or io.BufferedReader(io.BytesIO(read_bytes(path))))
-            for row, (line, value) in enumerate(lines, 1):
-                yield Record(row, Place.of_file(path, line), value)
-            return
-        place = Place(load(path)) if suffix in FORMATS else Place.of_file(path)
-        value = place.source.value if suffix in FORMATS else decode(read_bytes(path))
-        if self.rows is None:
-            yield Record(None, place, value)
-            return
-        rows = read(value, self.rows)
-        if not isinstance(rows, list):
-            raise DocumentError(f"`rows` needs a list at {format_path(self.rows)}, which is {kind_of(rows)}.")
-        for index, value in enumerate(rows):
-            yield Record(index + 1, Place(place.source, (*self.rows, index)), value)
-
-    def document(self, record: Record) -> Json:
-        document = _field(record.value, self.example_from, "example_from")
-        if not self.parse_json:
-            return document
-        if not isinstance(document, str):
-            raise DocumentError(f"`parse: json` needs a string, not {kind_of(document)}.")
-        return parse_strict(unix_lines(document))
-
-
-def _field(row: Json, steps: Steps, key: str) -> Json:
-    value = read(row, steps)
-    if value is MISSING:
-        fix = did_you_mean(str(steps[0]), row) if isinstance(row, dict) and steps[0] not in row else ""
-        raise DocumentError(f"there is nothing at {format_path(steps)}, which `{key}` names. {fix}".strip())
-    return value
+    spellings: Collection[str]
+    confusable_labels: Collection[str]
+    code_page: CodePageGuard
 
 
 class FileExamples:
-    """The examples that one `file` entry gives."""
-
-    def __init__(self, fields: dict[str, Json], place: Place, context: Context, spellings: Collection[str]) -> None:
+    def __init__(self, fields: dict[str, Json], place: Place, context: Context, tables: TableContext) -> None:
         self._fields, self._place, self._context = fields, place, context
         problems = context.problems
         paths = {
             key: problems.path(fields[key], place / key) for key in ("rows", "example_from", "id_from") if key in fields
         }
         self._id_from = paths.get("id_from")
-        self._where: tuple[Steps, ValueSet] | None = None
+        named = [paths.get("example_from"), self._id_from]
+        self._where: Where | None = None
         if "where" in fields:
-            self._where = read_condition(fields["where"], place / "where", problems)
-        problems.choice(fields.get("parse", "json"), place / "parse", ["json"])
-        named = [paths.get("example_from"), self._id_from, self._where and self._where[0]]
-        columns = tuple(str(steps[0]) for steps in named if steps)
+            path, wanted = read_condition(fields["where"], place / "where", problems)
+            self._where = Where(path, wanted, tables.confusable_labels)
+            named.append(path)
+        errors_before = len(problems.errors)
+        options = self._reading_options()
+        self._can_read = len(problems.errors) == errors_before
         self._reading = RowReading(
-            paths.get("rows"), paths.get("example_from", ()), "parse" in fields, columns, spellings
+            code_page=tables.code_page,
+            rows=paths.get("rows"),
+            example_from=paths.get("example_from", ()),
+            parse=fields.get("parse"),
+            encoding=options.get("encoding"),
+            layout=Layout(options.get("separator"), fields.get("header_row")),
+            columns=tuple(str(steps[0]) for steps in named if steps),
+            spellings=tables.spellings,
         )
+        self._files: set[Path] = set()
         self._passed_over: list[Record] = []
         self._taken: set[tuple[Path, int | None]] = set()
 
+    def _reading_options(self) -> dict[str, str]:
+        fields, place, problems = self._fields, self._place, self._context.problems
+        problems.choice(fields.get("parse", "json"), place / "parse", PARSE_CHOICES)
+        problems.at_least(fields.get("header_row", 1), place / "header_row", 0)
+        options = {}
+        for key, checked in (("encoding", checked_encoding), ("separator", checked_separator)):
+            try:
+                if key in fields:
+                    options[key] = checked(fields[key])
+            except DocumentError as error:
+                problems.add(place / key, str(error))
+        return options
+
     def read(self) -> list[Example]:
-        problems, folder, pattern = (self._context.problems, self._place.source.path.parent, self._fields["file"])
+        if not self._can_read:
+            return []
+        problems, folder = self._context.problems, self._place.source.path.parent
         errors_before = len(problems.errors)
-        names = match_files(folder, pattern) if "\0" not in pattern else []
+        examples = [each for name in self._names(folder) for each in self._from_file(name, absolute(folder / name))]
+        if not examples and len(problems.errors) == errors_before:
+            problems.add(self._place, printable(f"this entry gives no example. {self._why_none()}"))
+        return examples
+
+    def _names(self, folder: Path) -> list[str]:
+        pattern, problems = self._fields["file"], self._context.problems
+        try:
+            names = match_files(folder, pattern)
+        except OSError as error:
+            unreadable = show(relative(Path(error.filename), folder), 200)
+            problems.add(self._place / "file", f"the folder {unreadable} can't be read: {error.strerror}.")
+            return []
         if not names:
             problems.add(self._place / "file", f"no file matches {show(pattern, 200)}. {_hint(folder, pattern)}")
-        examples = [each for name in names for each in self._from_file(name, absolute(folder / name))]
-        if not examples and len(problems.errors) == errors_before:
-            problems.add(self._place, f"this entry gives no example. {self._why_none()}")
-        return examples
+        return names
 
     def _from_file(self, name: str, path: Path) -> Iterator[Example]:
         problems = self._context.problems
         try:
             records = list(self._reading.records(path, load=self._context.read))
-            if path.suffix.lower() not in FORMATS:  # the context has noted those that it read
-                self._note(path, records)
+            self._note(path, records)
             if not records:
                 raise DocumentError("the file has no rows, so it gives no example.")
         except DocumentError as error:
             problems.unreadable(path, error)
             return
+        self._files.add(path)
+        in_table = self._reading.is_table(path)
         for record in records:
+            is_malformed = isinstance(record.value, DocumentError)
+            if self._where and not is_malformed and not self._where.takes(record.value, in_table=in_table):
+                self._passed_over.append(record)
+                continue
+            self._taken.add((path, record.row))
             try:
-                if isinstance(record.value, DocumentError):
-                    raise record.value
-                if self._where and read(record.value, self._where[0]) not in self._where[1]:
-                    self._passed_over.append(record)
-                else:
-                    self._taken.add((path, record.row))
-                    document = self._reading.document(record)
-                    is_whole_file = record.row is None and not self._reading.example_from
-                    yield Example(self._id(name, record), document, record.place, path if is_whole_file else None)
+                document = self._reading.document(record)
+                yield Example(self._id(name, record), document, record.place, self._reading.whole_file(record))
             except DocumentError as error:
                 problems.add(record.place, str(error))
 
     def _note(self, path: Path, records: list[Record]) -> None:
-        content = [None if isinstance(each.value, DocumentError) else each.value for each in records]
-        self._context.inputs.setdefault(path, Input(digest_bytes(read_bytes(path)), content))
+        if path not in self._context.inputs:  # the context has noted those that it read
+            content = [None if isinstance(each.value, DocumentError) else each.value for each in records]
+            self._context.inputs[path] = Input(digest_bytes(read_bytes(path)), content)
 
     def _id(self, name: str, record: Record) -> str:
         if self._id_from is None:
             name = self._fields.get("id", name)
             return name if record.row is None else f"{name}:{record.row}"
-        value = _field(record.value, self._id_from, "id_from")
+        value = field_of(record.value, self._id_from, "id_from")
         if not (is_number(value) or (isinstance(value, str) and value.strip())):
             raise DocumentError(f"`id_from` needs a string or a number, not {show(value)}.")
         return str(value).strip()
@@ -171,30 +156,29 @@ class FileExamples:
     def _why_none(self) -> str:
         if not (self._where and self._passed_over):
             return "The file has no rows."
-        seen = list(dict.fromkeys(show(read(each.value, self._where[0]), 30) for each in self._passed_over))
-        if seen == [show(MISSING)] and isinstance(first := self._passed_over[0].value, dict):
-            return f"No row has {format_path(self._where[0])}. {did_you_mean(format_path(self._where[0]), first)}"
+        labels = [self._where.label(each.value) for each in self._passed_over]
+        first_row = self._passed_over[0].value
+        if all(label is MISSING for label in labels) and isinstance(first_row, dict):
+            path = format_path(self._where.path)
+            return f"No row has {path}. {did_you_mean(path, first_row)}"
+        seen = list(dict.fromkeys(show(label, 30) for label in labels))
         return f"No row meets `where`; the values there are {some(seen, 8)}."
 
-    def skipped_rows(self, entries: Sequence[FileExamples]) -> list[tuple[Record, Json]]:
+    def skipped_rows(self, entries: Sequence[FileExamples]) -> Iterator[tuple[Record, Json]]:
         """Rows that no entry takes and that were likely meant to be, each with its label.
 
         In a file that several entries pick from, that is every such row. Else it is one whose label
         differs from a wanted one only in case, spaces or type.
         """
         if self._where is None:
-            return []
-        steps, wanted = self._where
-        loose = {loosely(str(value)) for value in wanted.values}
-        shared = {path for each in entries if each is not self for path, _ in each._taken}
+            return
+        nearly_wanted = {loosely(str(value)) for value in self._where.wanted.values}
+        shared = {path for each in entries if each is not self for path in each._files}
         taken = {row for each in entries for row in each._taken}
-        left = [each for each in self._passed_over if (each.place.source.path, each.row) not in taken]
-        labelled = [(each, read(each.value, steps)) for each in left]
-        return [
-            (each, label)
-            for each, label in labelled
-            if each.place.source.path in shared or loosely(str(label)) in loose
-        ]
+        for record in self._passed_over:
+            path, label = record.place.source.path, self._where.label(record.value)
+            if (path, record.row) not in taken and (path in shared or loosely(str(label)) in nearly_wanted):
+                yield record, label
 
 
 def skipped_row_warnings(entries: Sequence[FileExamples]) -> Iterator[Finding]:
@@ -206,7 +190,8 @@ def skipped_row_warnings(entries: Sequence[FileExamples]) -> Iterator[Finding]:
     for rows in by_file.values():
         labels = some(list(dict.fromkeys(show(label, 30) for _, label in rows.values())))
         message = f"no `where` takes {count(len(rows), 'row')} with {labels}. Fix the labels, or list them under `in`."
-        yield Finding(Kind.SKIPPED_ROWS, message, next(iter(rows.values()))[0].place.position)
+        first, _ = next(iter(rows.values()))
+        yield Finding(Kind.SKIPPED_ROWS, message, first.place.position)
 
 
 def _hint(folder: Path, pattern: str) -> str:

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from .._base.text import show, some
+from .._base.text import printable, show, some
 from .._base.values import Json
 from .._documents.source import Place
 from .._findings.kinds import Kind
 from .._findings.problems import Keys
 from .._model.suite import Case, CaseKind, ExampleSet, Label
 from .._rules.context import Context
-from .example_files import FILE_KEYS, Example, FileExamples
+from .annotations import check_xfail
+from .example_files import FILE_KEYS, Example, FileExamples, TableContext
 
 BAD_KEYS: Keys = {"why": str, "targets": list, "at": str, "xfail": str}
 _KEYS: dict[CaseKind, Keys] = {
@@ -53,40 +54,43 @@ class SetReader:
         problems = self.context.problems
         targets = self.checks_named(fields, "targets", place) if "targets" in fields else frozenset()
         at = problems.path(fields["at"], place / "at") if "at" in fields else None
-        for key in ("id", "xfail"):
-            if key in fields:
-                problems.filled(fields[key], place / key)
+        if "id" in fields:
+            problems.filled(fields["id"], place / "id")
+        check_xfail(fields, place, problems)
         if targets is None:
             return None
         name, why = str(fields.get("id", fields.get("file", ""))), fields.get("why", "")
         return Label(place, name, why, targets, at, fields.get("xfail"), fields.get("operator"), self.info.generated)
 
-    def examples(self, spellings: Collection[str]) -> tuple[list[Case], set[str]]:
+    def conditions(self) -> list[Json]:
+        """Each entry's `where`, as it is written."""
+        entries = [entry for kind in _KEYS for entry in self.fields.get(f"known_{kind}", ())]
+        return [entry["where"] for entry in entries if isinstance(entry, dict) and "where" in entry]
+
+    def examples(self, tables: TableContext) -> tuple[list[Case], set[str]]:
         """This suite's examples, and the ids of those that it doesn't get: broken ones, and another suite's."""
         cases: list[Case] = []
         ids: set[str] = set()
-        unsourced: list[Label] = []
+        unsourced: dict[Label, str] = {}
         for kind in _KEYS:
             for index, value in enumerate(self.fields.get(f"known_{kind}", ())):
                 place = self.info.place / f"known_{kind}" / index
-                for name, case in self._entry(kind, value, place, spellings):
+                for name, case in self._entry(kind, value, place, tables):
                     if name in ids:
-                        self.context.problems.add(
-                            (case and case.origin) or place / "id",
-                            f"duplicate example id {show(name)}. Rename one of them.",
-                        )
+                        at = case.origin if case and case.origin else place / "id"
+                        self.context.problems.add(at, f"duplicate example id {show(name)}. Rename one of them.")
                     elif case is not None:
                         cases.append(case)
-                        if "provenance" not in value and case.label not in unsourced[-1:]:
-                            unsourced.append(case.label)
+                        if "provenance" not in value:
+                            unsourced[case.label] = printable(case.label.name)
                     ids.add(name)
         if unsourced:
-            message = f"no `provenance` on {some([label.name for label in unsourced])}. Say where each came from."
-            self.context.problems.warn(Kind.NO_PROVENANCE, unsourced[0].place, message)
+            message = f"no `provenance` on {some(list(unsourced.values()))}. Say where each came from."
+            self.context.problems.warn(Kind.NO_PROVENANCE, next(iter(unsourced)).place, message)
         return cases, ids - {case.id for case in cases}
 
     def _entry(
-        self, kind: CaseKind, value: Json, place: Place, spellings: Collection[str]
+        self, kind: CaseKind, value: Json, place: Place, tables: TableContext
     ) -> Iterator[tuple[str, Case | None]]:
         problems = self.context.problems
         errors_before = len(problems.errors)
@@ -106,11 +110,12 @@ class SetReader:
             label = label if only_for else None
         found: list[Example] = []
         if from_file and "file" in fields:
-            self.file_entries.append(FileExamples(fields, place, self.context, spellings))
+            self.file_entries.append(FileExamples(fields, place, self.context, tables))
             found += self.file_entries[-1].read()
         elif "id" in fields and "example" in fields:
             found.append(Example(fields["id"], fields["example"]))
         elif "id" in fields and len(problems.errors) > errors_before:
             yield fields["id"], None
         for name, document, origin, file in found:
-            yield name, Case(name, kind, document, label, only_for, origin=origin, file=file) if label else None
+            case = Case(name, kind, document, label, only_for, origin=origin, file=file) if label else None
+            yield name, case

@@ -1,53 +1,78 @@
-"""The files that a suite's glob matches."""
+"""The files that a suite's glob matches.
+
+wcmatch does the matching. It passes over folders that it can't read, and follows links either never or
+without end, so those two are looked at here.
+"""
 
 from __future__ import annotations
 
-import fnmatch
+import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
+_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep")
+
 
 def match_files(folder: Path, pattern: str) -> list[str]:
-    """Unlike `glob`, this has `*` match a leading dot."""
+    """`*` matches a leading dot, and a broken link counts as a file. OSError for a folder that can't be read."""
     if os.path.isfile(folder / pattern):
         return [pattern]
-    matches = ["/" if pattern.startswith("/") else ""]
     parts = [part for part in pattern.replace("\\", "/").split("/") if part]
-    for part in [*parts, "*"] if parts[-1:] == ["**"] else parts:
-        matches = [found for prefix in matches for found in _expand(folder, prefix, part)]
-    names = (match.rstrip("/") for match in matches)
-    return sorted({name for name in names if _is_file(folder / name) and not _is_litter(name)})
+    if not parts or "\0" in pattern:
+        return []
+    if parts[-1] == "**":
+        parts.append("*")
+    root = "/" if pattern.startswith("/") else ""
+    names = _matches(folder, root, parts, set())
+    return sorted(name for name in names if not os.path.isdir(folder / name) and not _is_litter(name))
+
+
+def _matches(folder: Path, start: str, parts: list[str], searched: set[tuple[str, int]]) -> set[str]:
+    """`searched` has each real folder that a `**` went through, with the number of parts that were left."""
+    while len(parts) > 1 and not set(parts[0]) & set("*?["):
+        start, parts = f"{start}{parts[0]}/", parts[1:]
+    names = {start + name for name in _glob(folder / start, "/".join(parts))}
+    for index, part in enumerate(parts):
+        parents = _folders(folder, start, parts[:index])
+        links = []
+        if part == "**":
+            below = sorted(set(_folders(folder, start, parts[: index + 1])) - set(parents))
+            links = [name for name in below if os.path.islink(folder / name)]
+            parents += [name for name in below if name not in links]
+            searched.update((os.path.realpath(folder / name), len(parts) - index) for name in parents)
+        for name in parents:
+            _require_readable(folder / name)
+        for link in links:
+            if (os.path.realpath(folder / link), len(parts) - index) not in searched:
+                known = {_real_name(folder / name) for name in names}
+                linked = _matches(folder, link, parts[index:], searched)
+                names.update(name for name in linked if _real_name(folder / name) not in known)
+    return names
+
+
+def _glob(folder: Path, pattern: str) -> Iterator[str]:
+    from wcmatch import glob
+
+    names = glob.iglob(pattern, root_dir=folder, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.CASE)
+    return (name.replace(os.sep, "/") for name in names)
+
+
+def _folders(folder: Path, start: str, parts: list[str]) -> list[str]:
+    if not parts:
+        return [start]
+    return [start + name for name in _glob(folder / start, "/".join(parts) + "/")]
+
+
+def _require_readable(folder: Path) -> None:
+    with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+        os.scandir(folder).close()
+
+
+def _real_name(path: Path) -> tuple[str, str]:
+    return os.path.realpath(path.parent), path.name
 
 
 def _is_litter(name: str) -> bool:
     base = name.rpartition("/")[2]
-    return base in (".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep") or base.startswith("._")
-
-
-def _expand(folder: Path, prefix: str, part: str) -> list[str]:
-    here = folder / prefix
-    if not os.path.isdir(here):
-        return []
-    if part == "**":
-        below = (Path(parent).relative_to(here).parts for parent in _folders(here))
-        return [prefix + "".join(f"{name}/" for name in names) for names in below]
-    if not set(part) & set("*?["):
-        return [f"{prefix}{part}/"]
-    return [f"{prefix}{name}/" for name in os.listdir(here) if fnmatch.fnmatchcase(name, part)]
-
-
-def _is_file(path: Path) -> bool:
-    """A broken link counts, so that reading it gives an error."""
-    return os.path.lexists(path) and not os.path.isdir(path)
-
-
-def _folders(top: Path) -> Iterator[str]:
-    seen = set()
-    for parent, folders, _ in os.walk(top, followlinks=True):
-        folders.sort(key=lambda name: (os.path.islink(os.path.join(parent, name)), name))
-        if os.path.realpath(parent) in seen:
-            folders.clear()
-        else:
-            seen.add(os.path.realpath(parent))
-            yield parent
+    return base in _LITTER or base.startswith("._")

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from .._base import limits
 from .._base.answers import CheckError
 from .._base.paths import read
-from .._base.text import show, some
+from .._base.text import printable, show, some
 from .._base.values import MISSING, Json, Steps, as_json, deep_copy, depth_of
 from .._documents.source import Place
 from .._findings.problems import Keys, Problems
@@ -19,6 +20,8 @@ from .._rules.operators import PACK_OPERATORS, BuiltinOperator, NotApplicableErr
 from .._rules.python import own_copy
 from .._usercode.importing import Imported
 from .examples import BAD_KEYS, SetReader
+
+_REFUSALS_SHOWN = 10
 
 
 class _PluginOperator(Operator):
@@ -77,17 +80,21 @@ class Mutation:
             made = True
             reached |= self.label.targets if example.only_for is None else example.only_for
             yield Case(f"{name}@{example.id}", "mutant", document, self.label, example.only_for, example)
-        for reason, ids in list(refusals.items())[: 0 if everywhere and made else 1 if everywhere else 10]:
-            where = "any known-good example" if everywhere else some(ids)
-            problems.add(
-                self.label.place / "operator", f"the mutation {show(name)} can't be applied to {where}: {reason}."
-            )
+        if not everywhere:
+            for reason, ids in islice(refusals.items(), _REFUSALS_SHOWN):
+                self._refuse(name, some(ids), reason, problems)
+        elif refusals and not made:  # "*" asks only for the examples that it changes
+            self._refuse(name, "any known-good example", next(iter(refusals)), problems)
         if made and (unreached := sorted(self.label.targets - reached)):
             problems.add(
                 self.label.place / "targets",
                 f"the check {show(unreached[0])} would never see this mutation, since `only_for` keeps its "
                 "examples from that check. Apply it to another example.",
             )
+
+    def _refuse(self, name: str, examples: str, reason: str, problems: Problems) -> None:
+        message = f"the mutation {show(name)} can't be applied to {examples}: {reason}."
+        problems.add(self.label.place / "operator", printable(message))
 
 
 def read_mutations(reader: SetReader) -> list[Mutation]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .._base.paths import read
 from .._base.values import Json
-from .._documents.encoding import decode, read_bytes
+from .._documents.encoding import decode_legacy, read_bytes
 from .._documents.source import DocumentError, absolute
 
 # In pytest's own order, each with the places that may hold its options.
@@ -24,7 +24,7 @@ _FILES: dict[str, list[tuple[str, ...]]] = {
     "tox.ini": [("pytest",)],
     "setup.cfg": [("tool:pytest",)],
 }
-_NORECURSEDIRS = ["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}"]
+_DEFAULTS = {"norecursedirs": ["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}"]}
 
 
 class SettingsError(ValueError):
@@ -40,7 +40,7 @@ class Settings:
     error: str | None = None
 
     def words(self, name: str) -> list[str]:
-        value = self.options.get(name, _NORECURSEDIRS if name == "norecursedirs" else [])
+        value = self.options.get(name, _DEFAULTS.get(name, []))
         try:
             return [str(each) for each in value] if isinstance(value, list) else shlex.split(str(value))
         except ValueError as error:
@@ -78,7 +78,7 @@ def find_settings(start: Path) -> Settings:
 
 
 def _read(path: Path) -> Json:
-    text = decode(read_bytes(path), legacy=True)
+    text = decode_legacy(read_bytes(path)).text
     if path.suffix == ".toml":
         import tomli
 

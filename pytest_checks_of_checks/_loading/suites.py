@@ -8,19 +8,22 @@ from pathlib import Path
 
 from .._base.text import show, some
 from .._base.values import Json
+from .._documents.reading import damage_in
 from .._documents.source import Place
 from .._findings.finding import Finding
 from .._findings.problems import Keys, Problems
 from .._model.suite import Case, Check, ExampleSet, LoadedSuite, beside
 from .._rules.context import Context
 from .annotations import check_expected, read_waivers
-from .answers import read_answers
+from .answers import read_answers, warn_of_unread_answers
 from .cases import CaseMerger
 from .checks import read_checks
+from .code_page import CodePageGuard
 from .discovery import CHECK_KEYS, EXAMPLE_KEYS, Entry
 from .example_files import skipped_row_warnings
 from .examples import SetReader
 from .pack import hold_to_template, is_the_pack
+from .reach import field_names
 
 _SHARED_KEYS: Keys = {
     "$schema": str,
@@ -74,7 +77,8 @@ def read_suite(
         with merger.blaming(each.path):
             readers += _set_reader(each, sharers[each.path], ids, context, held_to_pack)
     errors_before = len(problems.errors)
-    cases = merger.merge(readers, field_names(checks))
+    code_page = CodePageGuard(checks, context.inputs)
+    cases = merger.merge(readers, field_names(checks), code_page)
     cases_are_whole = len(problems.errors) == errors_before and not any(merger.set_errors.values())
     if cases_are_whole and entry.value.keys() == fields.keys():
         _require_good_examples(entry, checks, cases, problems)
@@ -84,8 +88,16 @@ def read_suite(
     waivers = read_waivers(fields.get("waivers", []), place / "waivers", ids, problems)
     problems.at_least(fields.get("review_max_age_days", 0), place / "review_max_age_days", 0)
     judged = [check.id for check in checks if check.rubric_item and check.rule is None]
-    answers = read_answers(beside(entry.path, entry.stem, "judgments"), judged, context) if judged else []
+    judgments = beside(entry.path, entry.stem, "judgments")
+    answers = []
+    if judged:
+        answers = read_answers(judgments, judged, context)
+    else:
+        warn_of_unread_answers(judgments, problems)
     if problems.errors:
+        for each in (entry, *sets):
+            with merger.blaming(each.path):
+                _name_damage(each, problems)
         return SuiteReading(entry, None, problems.errors, merger.set_errors)
     suite = LoadedSuite(
         place=place,
@@ -104,11 +116,18 @@ def read_suite(
         inputs=context.inputs,
         load_warnings=(
             *problems.warnings,
+            *code_page.notes.values(),
             *skipped_row_warnings([each for reader in readers for each in reader.file_entries]),
         ),
         held_to_pack=held_to_pack,
     )
     return SuiteReading(entry, suite, [])
+
+
+def _name_damage(entry: Entry, problems: Problems) -> None:
+    has_errors = any(error.position.file == entry.path for error in problems.errors)
+    if has_errors and entry.place and (damage := damage_in(entry.path)):
+        problems.unreadable(entry.path, damage)
 
 
 def _top_level(
@@ -151,12 +170,6 @@ def _check_ids(suite: Entry) -> list[str]:
     return [
         each["id"] for checks in lists for each in checks if isinstance(each, dict) and isinstance(each.get("id"), str)
     ]
-
-
-def field_names(checks: Sequence[Check]) -> list[str]:
-    """The top-level fields that the checks read, for the spelling of a table's columns."""
-    rules = (rule for check in checks if check.rule for rule in check.rule.tree())
-    return [str(steps[0]) for rule in rules for steps, _ in rule.paths() if steps]
 
 
 def _require_good_examples(entry: Entry, checks: Sequence[Check], cases: Sequence[Case], problems: Problems) -> None:

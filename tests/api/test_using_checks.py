@@ -22,9 +22,10 @@ UNFIT = [
 def test_the_library(project):
     loaded = load_suite(project.write("s.checks.json", STAGED))
     assert loaded.validate().verdicts == {"has-title": "trusted", "calm": "trusted"}
-    assert [(each.check, each.path, each.stage) for each in loaded.violations({"title": "!"})] == [
-        ("calm", "title", "advisory")
-    ]
+    [violation] = loaded.violations({"title": "!"})
+    assert violation.check == "calm"
+    assert violation.path == "title"
+    assert violation.stage == "advisory"
     loaded.assert_passes({"title": ("T",)})
     with pytest.raises(AssertionError, match=r"has-title: title: is missing\n.*why: Reason for has-title"):
         loaded.assert_passes({})
@@ -37,7 +38,9 @@ def test_an_advisory_hit_is_shown_and_fails_nothing_even_under_w_error(project):
     with warnings.catch_warnings(record=True) as shown:
         warnings.simplefilter("error")
         loaded.assert_passes({"title": "T!"})
-    assert [(each.category, "advisory calm" in str(each.message)) for each in shown] == [(AdvisoryWarning, True)]
+    [warning] = shown
+    assert warning.category is AdvisoryWarning
+    assert "advisory calm" in str(warning.message)
 
 
 @pytest.mark.parametrize("content", UNFIT)
@@ -68,41 +71,19 @@ def test_an_error_fails_the_output_also_inside_an_event_loop(project):
     assert project.command("sweep", "s.checks.json", project.write("o.json", {"b": 1})).code == 1
 
 
-@pytest.mark.parametrize(
-    ("lines", "code", "message"),
-    [
-        (b'{"title": "T"}\n\n', 0, "calm is trusted and has zero hits, so it can be promoted"),
-        (b'{"title": "T!"}\n', 0, "calm advisory trusted 1 0 1 document, 0 failed."),
-        ('{"title": "T"}\r\n{}'.encode("utf-16"), 1, "o.jsonl:2: has-title: title: is missing"),
-        (b'{"title"\n\n"\xff"\n{}\n', 2, "1 document, 1 failed, 2 malformed"),
-        (b'{"title": "T"}\n\n{oops\n', 2, "o.jsonl:3: malformed"),
-        (b"\n", 2, "there are no documents"),
-    ],
-)
-def test_sweep(project, lines, code, message):
-    project.write("s.checks.json", STAGED)
-    ran = project.command("sweep", "s.checks.json", project.write("o.jsonl", lines))
-    assert ran.code == code
-    assert message in ran.text
-
-
-def test_sweep_reads_tables_and_names_the_checks_that_it_cannot_apply(project):
-    project.write("s.checks.json", suite(checks=[check(), {"id": "kind", "why": "w", "rubric_item": "Kind."}]))
-    ran = project.command("sweep", "s.checks.json", project.write("o.csv", "N;TITLE\n1;T\n2;\n"))
-    assert "Judgment checks not applied: kind. 2 documents, 1 failed." in ran.text
-
-
 def test_what_a_check_prints_stays_out_of_a_commands_output(project):
     project.write("mine.py", "import os\nprint('noise')\ndef f(d):\n os.system('echo noise'); return d == 1")
     project.write("s.checks.json", suite_of(rule("python", callable="mine.py:f"), [1], [2]))
     done = subprocess.run([*COMMAND, "review", "s.checks.json", "--packet"], capture_output=True, check=True)
     assert json.loads(done.stdout)["checks"]["c"]["verdict"] == "trusted"
     done = subprocess.run([*COMMAND, "sweep", "s.checks.json", "-"], input=b"1\n2\n", capture_output=True)
-    assert (done.returncode, b"noise" in done.stdout) == (1, False)
+    assert done.returncode == 1
+    assert b"noise" not in done.stdout
 
 
 def test_validate_exit_codes(project):
-    assert [project.command("validate", *paths).code for paths in ([], ["absent"], ["pytest.ini"])] == [2, 2, 2]
+    for paths in ([], ["absent"], ["pytest.ini"]):
+        assert project.command("validate", *paths).code == 2
     project.write("s.checks.json", suite(known_bad=[example("odd", {"title": 1})]))
     ran = project.command("validate")
     assert ran.code == 1
@@ -132,19 +113,3 @@ def test_assert_passes_names_the_checks_that_it_cannot_apply(project):
     with warnings.catch_warnings(record=True) as shown:
         load_suite("s.checks.json").assert_passes({"title": "T"})
     assert ["judgment checks not applied: kind" in str(each.message) for each in shown] == [True]
-
-
-def test_sweep_takes_a_glob_and_names_a_file_without_documents(project):
-    project.write("s.checks.json", suite())
-    project.write("out/a.jsonl", '{"title": "T"}\n{}')
-    project.write("out/b.jsonl", "\n")
-    ran = project.command("sweep", "s.checks.json", "out/*")
-    assert "2 documents, 1 failed. " in ran.text
-    assert "out/b.jsonl holds no document" in ran.err
-    assert "no file matches none/*" in project.command("sweep", "s.checks.json", "none/*").err
-
-
-def test_sweep_reads_a_pipe_as_json_lines(project):
-    project.write("s.checks.json", suite())
-    done = subprocess.run([*COMMAND, "sweep", "s.checks.json", "/dev/stdin"], input=b"{}\n{}\n", capture_output=True)
-    assert b"2 documents, 2 failed." in done.stdout

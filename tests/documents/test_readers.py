@@ -26,7 +26,8 @@ def parse(extension, text):
 )
 def test_files_as_people_save_them(encoding, line_end, extension, text):
     source = parse(extension, text.replace("\n", line_end).encode(encoding))
-    assert (source.value, source.locate(("a",))) == ({"a": "é"}, 2)
+    assert source.value == {"a": "é"}
+    assert source.locate(("a",)) == 2
 
 
 @pytest.mark.parametrize(
@@ -77,7 +78,9 @@ def test_errors(extension, text, message):
 
 def test_toml_lines():
     source = parse("toml", 'a = """\n[x]\n"""\n[[t]]\n[[t]]\n"k.k" = [\n 1, # ]\n {b = 2},\n]\n[t.sub]\nc = 1')
-    assert [source.locate(steps) for steps in [("t", 1), ("t", 1, "k.k", 1, "b"), ("t", 1, "sub", "c")]] == [5, 8, 11]
+    assert source.locate(("t", 1)) == 5
+    assert source.locate(("t", 1, "k.k", 1, "b")) == 8
+    assert source.locate(("t", 1, "sub", "c")) == 11
 
 
 PIECES = [

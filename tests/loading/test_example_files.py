@@ -72,6 +72,12 @@ def test_tables_as_spreadsheets_save_them(project, data):
         (CSV + "c,good,x,y\n", {}, "t.csv:5: this row has 4 cells"),
         (CSV + 'c,good,"open\nd,good,x\n', {}, "t.csv:5: this is not valid CSV"),
         ("id,label\n", {}, "gives no example"),
+        (CSV, {"encoding": "klingon"}, 'unknown encoding "klingon"'),
+        (CSV, {"encoding": "ascii"}, "t.csv:2: the bytes here are not ASCII text"),
+        (CSV, {"separator": ";;"}, "is no separator"),
+        (CSV, {"header_row": -1}, "expected 0 or more"),
+        (CSV, {"header_row": 10**30}, "which is empty"),
+        (CSV, {"header_row": 1, "parse": "text"}, "are for a .csv or .tsv file"),
     ],
 )
 def test_errors(project, data, entry, message):
@@ -80,8 +86,8 @@ def test_errors(project, data, entry, message):
 
 
 def test_a_row_with_a_nearly_right_label_is_not_dropped_in_silence(project):
-    project.write("t.csv", CSV + "c,Good ,x\n")
-    entry = {"file": "t.csv", "where": {"path": "label", "equals": "good"}}
+    project.write("t.jsonl", '{"label": "good"}\n{"label": "Good "}')
+    entry = {"file": "t.jsonl", "where": {"path": "label", "equals": "good"}}
     assert "skipped-rows" in kinds(project.validate({"checks": CHECKS, "known_good": [entry]}))
 
 
@@ -121,3 +127,97 @@ def test_a_glob_loses_no_file_in_silence(project):
     project.write("d/none.jsonl", "")
     errors = project.errors({"checks": CHECKS, "known_good": [{"file": "d/*"}]})
     assert [line.partition(":")[0] for line in errors.splitlines()] == ["d/broken.txt", "d/none.jsonl"]
+
+
+def labelled(label):
+    return {"file": "t.csv", "where": {"path": "label", "equals": label}, "example_from": "reply", "id_from": "reply"}
+
+
+def test_a_tables_labels_may_differ_in_case_and_outer_spaces(project):
+    project.write("t.csv", "label,reply\nGOOD,a\n good ,b\ngood,c\nbad,d\n")
+    assert list(cases(project, labelled("good"))) == ["a", "b", "c"]
+
+
+def test_labels_that_only_case_tells_apart_stay_apart_across_sets(project):
+    project.write("t.csv", "label,reply\na,one\nA,BAD\n")
+    project.write("s.examples.json", {"known_bad": [labelled("A")]})
+    assert project.result({"checks": CHECKS, "known_good": [labelled("a")]})["good_total"] == 1
+
+
+def test_a_mistyped_label_is_named_though_the_other_list_takes_nothing_from_its_file(project):
+    project.write("t.csv", "label,reply\ngood,a\nbda,BAD too\n")
+    project.write("u.csv", "label,reply\nbad,BAD\n")
+    good, bad = labelled("good"), {**labelled("bad"), "file": "*.csv"}
+    assert "skipped-rows" in kinds(project.validate({"checks": CHECKS, "known_good": [good], "known_bad": [bad]}))
+
+
+@pytest.mark.parametrize("name", ["a.yaml", "a.json", "a.csv", "a.jsonl"])
+def test_parse_text_keeps_any_file_as_it_is(project, name):
+    project.write(name, b"a: {  \r\n")
+    assert cases(project, {"file": name, "parse": "text"}) == {name: "a: {  \r\n"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "document"),
+    [
+        ("a.txt", "шифр", "шифр"),
+        ("a.json", '"шифр"', "шифр"),
+        ("a.jsonl", '"шифр"', "шифр"),
+        ("a.csv", "k\nшифр", {"k": "шифр"}),
+    ],
+)
+def test_encoding_holds_for_every_kind_of_file(project, name, text, document):
+    project.write(name, text.encode("cp1251"))
+    assert list(cases(project, {"file": name, "encoding": "windows-1251"}).values()) == [document]
+
+
+def test_separator_and_header_row(project):
+    project.write("t.csv", "Title\na:b\n1,5:2\n")
+    assert cases(project, {"file": "t.csv", "separator": ":", "header_row": 2}) == {"t.csv:1": {"a": "1,5", "b": "2"}}
+
+
+def test_a_table_read_as_windows_1252_gets_a_note_unless_that_was_asked_for(project):
+    project.write("t.csv", CSV.encode("cp1252"))
+    assert "assumed-encoding" in kinds(project.validate({"checks": CHECKS, "known_good": [{"file": "t.csv"}]}))
+    entry = {"file": "t.csv", "encoding": "cp1252"}
+    assert "assumed-encoding" not in kinds(project.validate({"checks": CHECKS, "known_good": [entry]}))
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        rule("pattern_absent", "$", pattern="шифр"),
+        rule("pattern_absent", "$", pattern=r"[\u0430-\u044f]"),
+        rule("pattern_absent", "$", pattern=r"\p{Cyrillic}"),
+        rule("not", of=rule("enum", "k", values=["шифр"])),
+        rule("json_schema", schema={"not": {"pattern": "шифр"}}),
+        rule("json_schema", schema="schema.json"),
+    ],
+)
+def test_an_assumed_code_page_is_an_error_when_it_lacks_what_a_check_looks_for(project, spec):
+    project.write("schema.json", {"not": {"const": "шифр"}})
+    project.write("t.csv", "k\nшифр\n".encode("cp1251"))
+    errors = project.errors({"checks": [check("c", spec)], "known_good": [{"file": "t.csv"}]})
+    assert "which Windows-1252 doesn't have" in errors
+
+
+def test_an_assumed_code_page_is_fine_when_it_has_what_the_checks_look_for(project):
+    project.write("t.csv", "k\ncafé\n".encode("cp1252"))
+    checks = [check("c", rule("pattern_absent", "k", pattern=r"é|\p{Lu}|\\u0430"), why="шифр")]
+    result = project.result({"checks": checks, "known_good": [{"file": "t.csv"}]})
+    assert result["passes_good"] == 0
+
+
+def test_damaged_utf_8_may_not_hide_what_a_check_looks_for(project):
+    project.write("t.csv", "k\ncafé\n".encode() + b"\xff")
+    checks = [check("c", rule("pattern_absent", "k", pattern="é"))]
+    assert "only partly UTF-8" in project.errors({"checks": checks, "known_good": [{"file": "t.csv"}]})
+
+
+def test_an_id_with_a_line_feed_starts_no_line_of_an_error(project):
+    project.write("t.csv", 'id\n"a\n::error::"\n')
+    mutations = [{"id": "m", "operator": {"op": "clear", "path": "id"}, "applies_to": ["zzz"], "targets": ["c"]}]
+    errors = project.errors(
+        {"checks": CHECKS, "known_good": [{"file": "t.csv", "id_from": "id"}], "mutations": mutations}
+    )
+    assert r"a\n::error::" in errors

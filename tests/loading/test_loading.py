@@ -67,6 +67,9 @@ def changed(operator):
         (suite(waivers=[{"finding": "dead_path", "reason": "r"}]), 'Did you mean "dead-path"?'),
         (suite(waivers=[{"finding": "dead-path", "reason": " "}]), "this is empty"),
         (suite(checks=[check(judge="j")]), "only a check with a rubric_item has a judge"),
+        (suite(checks=[check(xfail="no")]), '"no" is no reason'),
+        (suite(mutations=[mutation(xfail="Off")]), '"Off" is no reason'),
+        (suite(known_bad=[example("b", {}, xfail="False")]), '"False" is no reason'),
         (suite(checks=[check(xfail="")]), "at checks[0].xfail: this is empty"),
         (suite(mutations=[mutation(xfail="")]), "at mutations[0].xfail: this is empty"),
         (suite(checks=[{"why": "w", "rule": rule("present", "title")}]), 'the key "id" is missing'),
@@ -123,7 +126,8 @@ def test_all_errors_come_at_once_and_none_causes_another(project):
     ],
 )
 def test_names(tmp_path, name, kind, stem):
-    assert (kind_by_name(tmp_path / "folder" / name), stem_of(tmp_path / "folder" / name)) == (kind, stem)
+    assert kind_by_name(tmp_path / "folder" / name) == kind
+    assert stem_of(tmp_path / "folder" / name) == stem
 
 
 def sets(project):
@@ -189,10 +193,10 @@ def test_only_for_keeps_an_example_and_its_mutants_to_those_checks(project):
     checks = project.validate(suite(checks=[check(), check("has-body", rule("present", "body"))], known_good=good))[
         "checks"
     ]
-    assert [(each["good_total"], each["killed"]) for each in checks.values()] == [
-        (2, ["no-title@ok", "no-title@short"]),
-        (1, []),
-    ]
+    assert checks["has-title"]["good_total"] == 2
+    assert checks["has-title"]["killed"] == ["no-title@ok", "no-title@short"]
+    assert checks["has-body"]["good_total"] == 1
+    assert checks["has-body"]["killed"] == []
 
 
 def template_files(project, spec=None, **extra):
@@ -208,7 +212,8 @@ def test_pack_only_takes_the_templates_and_nothing_more(project):
         template_files(project, rule("not", of=rule("present", "x"))), "--pack-only"
     )
     entry = project.validate(template_files(project, author="me"), "--pack-only")
-    assert (kinds(entry), entry["failed"]) == (["same-author"], ["suite[findings]"])
+    assert kinds(entry) == ["same-author"]
+    assert entry["failed"] == ["suite[findings]"]
 
 
 @pytest.mark.parametrize("dressed_as_pack", [False, True])
@@ -227,7 +232,8 @@ def test_a_duplicate_key_hides_no_other_error(project, extension):
     text = '{"checks": [{"id": "a", "why": "w", "why": "v", "rule": {"rule": "presnt"}}]}'
     project.write(f"s.checks.{extension}", text)
     message = project.pytest().messages["suite[well-formed]"]
-    assert ("appears twice" in message, "unknown rule" in message) == (True, True)
+    assert "appears twice" in message
+    assert "unknown rule" in message
 
 
 def test_a_bare_list_of_our_entries_is_not_another_tools_file(project):
@@ -240,7 +246,8 @@ def test_broken_pytest_settings_stop_a_command(project, name, text):
     project.write("s.checks.json", suite())
     project.write(name, text)
     ran = project.command("validate")
-    assert (ran.code, name in ran.err) == (2, True)
+    assert ran.code == 2
+    assert name in ran.err
 
 
 def test_an_id_that_several_other_sets_use_must_be_qualified(project):
@@ -248,3 +255,28 @@ def test_an_id_that_several_other_sets_use_must_be_qualified(project):
         project.write(f"{name}.examples.json", {"target_template_ref": "s", **GOOD})
     errors = project.errors({**CHECKS, "mutations": [mutation(applies_to=["ok"])]})
     assert 'several sets have an example "ok". Write one of:' in errors
+
+
+YAML = "checks:\n  - id: a\n    why: w\n    rule: {rule: present, path: a}\nknown_good:\n  - {id: g, example: {a: 1}}\n"
+NO_BREAK = "\u00a0"
+
+
+@pytest.mark.parametrize(
+    ("extension", "text", "cause"),
+    [
+        ("yaml", f"```yaml\n{YAML}```\n", "Markdown fence"),
+        ("json", 'Here it is:\n```json\n{"checks": []}\n```\n', "Markdown fence"),
+        ("toml", "```toml\nchecks = []\n```\n", "Markdown fence"),
+        ("yaml", YAML.replace("    ", "\t"), "indented with a tab"),
+        ("yaml", YAML.replace("  ", NO_BREAK * 2), "no-break space"),
+        ("yaml", YAML.replace("why: ", f"why:{NO_BREAK}"), "no-break space"),
+        ("yaml", YAML.replace("path: ", f"path:{NO_BREAK}"), "no-break space"),
+        ("yaml", YAML.replace(" ", NO_BREAK), "no-break space"),
+        ("yaml", f"checks:{NO_BREAK}[]", "no-break space"),
+        ("json", f'{{"checks":{NO_BREAK}[]}}', "no-break space"),
+        ("toml", f"checks{NO_BREAK}= []", "no-break space"),
+    ],
+)
+def test_damage_from_pasting_is_named(project, extension, text, cause):
+    project.write(f"s.checks.{extension}", text.encode())
+    assert cause in project.pytest().messages["suite[well-formed]"]

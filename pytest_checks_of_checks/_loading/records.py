@@ -1,0 +1,29 @@
+"""Files of reviews and judgments, which count only beside a suite with their stem."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+from itertools import islice
+from pathlib import Path
+
+from .._base.values import Json
+from .._documents.json_lines import json_lines
+
+RECORDS_NAME = re.compile(r"(?P<stem>.*)\.(?P<kind>reviews|judgments)\.jsonl", re.IGNORECASE | re.DOTALL)
+_KEYS = ({"reviewer", "verdict", "reviewed/patches"}, {"check", "case", "judge", "answer", "digest"})
+_LINES_TRIED = 100
+
+
+def holds_our_records(path: Path) -> bool:
+    """The name alone says little: a shop's product reviews may have it too."""
+    if not os.path.isfile(path):
+        return False
+    with contextlib.suppress(OSError), path.open("rb") as stream:
+        return any(_is_our_record(value) for _, value in islice(json_lines(stream), _LINES_TRIED))
+    return False
+
+
+def _is_our_record(value: Json) -> bool:
+    return isinstance(value, dict) and any(keys <= value.keys() for keys in _KEYS)

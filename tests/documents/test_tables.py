@@ -1,0 +1,79 @@
+import pytest
+
+from pytest_checks_of_checks._documents.encoding import decode, decode_legacy
+from pytest_checks_of_checks._documents.source import DocumentError
+from pytest_checks_of_checks._documents.table_layout import Layout
+from pytest_checks_of_checks._documents.tables import rows_of_text
+
+ROW = {"id": "1", "reply": "x"}
+
+
+def rows(text, named=(), **layout):
+    return [row for _, row in rows_of_text(text, Layout(**layout), named, ())]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_every_form_of_unicode_gives_the_same_text(encoding, mark):
+    data = f"{mark}a,é,шифр,😀".encode(encoding)
+    assert decode(data) == "a,é,шифр,😀"
+    assert decode_legacy(data).text == "a,é,шифр,😀"
+    assert not decode_legacy(data).is_assumed
+
+
+@pytest.mark.parametrize(("data", "text"), [(b"caf\xe9 \x80 \x93", "café € “"), (b"caf\xe9 \x81", "café \ufffd")])
+def test_other_bytes_are_windows_1252(data, text):
+    assert decode_legacy(data).text == text
+    assert decode_legacy(data).is_assumed
+
+
+@pytest.mark.parametrize("data", ["a,b".encode("utf-16")[:-1], b"\xef\xbb\xbfcaf\xe9"])
+def test_a_file_with_a_byte_order_mark_is_never_taken_for_windows_1252(data):
+    with pytest.raises(DocumentError, match="the bytes here are not UTF"):
+        decode_legacy(data)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [("Title\nid,reply\n1,x", ["reply"]), ("Title,\nid,reply\n1,x", []), ("Title\n\nid;reply\n1;x", [])],
+)
+def test_a_title_that_is_beyond_doubt_is_skipped(text, named):
+    assert rows(text, named) == [ROW]
+
+
+@pytest.mark.parametrize(
+    "text", ["reply\nSECRET one\nx=1;y=2\nfine", "Title\nid,reply\n1,x", "reply\nSECRET\n\nx=1;y=2\nfine"]
+)
+def test_any_other_title_is_refused_with_the_cure(text):
+    with pytest.raises(DocumentError, match="set `header_row: "):
+        rows(text)
+
+
+def test_a_named_column_settles_a_one_column_table():
+    assert [row["reply"] for row in rows("reply\none\nx=1;y=2\nfine", ["reply"])] == ["one", "x=1;y=2", "fine"]
+
+
+def test_a_header_whose_first_column_has_no_name_is_no_title():
+    assert rows(",reply\n0,x\n1,y") == [{"column 1": "0", "reply": "x"}, {"column 1": "1", "reply": "y"}]
+
+
+def test_without_a_header_the_first_row_is_data():
+    assert rows("1,x", header_row=0) == [{"column 1": "1", "column 2": "x"}]
+
+
+def test_an_unnamed_column_never_replaces_a_named_one():
+    [error] = rows("column 2,,c\n1,2,3", ["c"])
+    assert "appears twice" in str(error)
+
+
+def test_a_markdown_fence_around_a_table_is_no_row_and_lines_keep_their_numbers():
+    assert list(rows_of_text("```csv\nid,reply\n1,x\n```\n", Layout(), (), ())) == [(3, ROW)]
+
+
+def test_a_fence_with_prose_around_it_is_named():
+    with pytest.raises(DocumentError, match="Markdown fence"):
+        rows("Here it is:\n```csv\nid,reply\n1,x\n```\nEnjoy!", ["reply"])
+
+
+def test_a_fence_inside_a_cell_is_data():
+    assert rows('reply\n"```\nx\n```"\n```', ["reply"]) == [{"reply": "```\nx\n```"}, {"reply": "```"}]
