@@ -52,10 +52,9 @@ class Barriers:
     def _stops_at(self, path: Path, *, is_folder: bool) -> bool:
         if any(each.is_relative_to(path) for each in self.checks_paths):
             return False
-        # A way out of `checks_paths` starts in a folder that leads to one of them.
-        is_outside = not any(path.is_relative_to(each) for each in self.checks_paths)
-        if is_outside and any(each.is_relative_to(path.parent) for each in self.checks_paths):
-            return True
+        if self.checks_paths and not any(path.is_relative_to(each) for each in self.checks_paths):
+            # The files in an outside folder are behind that folder, all of them alike.
+            return is_folder or any(each.is_relative_to(path.parent) for each in self.checks_paths)
         if path in self.ignored or any(fnmatch.fnmatch(str(path), str(glob)) for glob in self.ignored_globs):
             return True
         return is_folder and matches_any(path, self.unwalked)

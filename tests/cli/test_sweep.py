@@ -127,8 +127,8 @@ def test_a_table_in_doubt_is_refused_and_options_settle_it(project):
 
 
 def test_a_code_page_that_would_blind_a_check_must_be_named(project):
-    content = suite_of(rule("pattern_absent", "answer", pattern="шифр"), [{"answer": "x"}], [{"answer": "шифр"}])
-    files = {"o.csv": "answer\nшифр\n".encode("cp1251")}
+    content = suite_of(rule("pattern_absent", "answer", pattern="жизнь"), [{"answer": "x"}], [{"answer": "жизнь"}])
+    files = {"o.csv": "answer\nжизнь\n".encode("cp1251")}
     assert "which Windows-1252 doesn't have" in sweep(project, content, files).err
     assert "1 document, 1 failed." in sweep(project, content, files, "--encoding=windows-1251").out
 

@@ -15,9 +15,9 @@ def rows(text, named=(), **layout):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
 @pytest.mark.parametrize("mark", ["", "\ufeff"])
 def test_every_form_of_unicode_gives_the_same_text(encoding, mark):
-    data = f"{mark}a,é,шифр,😀".encode(encoding)
-    assert decode(data) == "a,é,шифр,😀"
-    assert decode_legacy(data).text == "a,é,шифр,😀"
+    data = f"{mark}a,é,жизнь,😀".encode(encoding)
+    assert decode(data) == "a,é,жизнь,😀"
+    assert decode_legacy(data).text == "a,é,жизнь,😀"
     assert not decode_legacy(data).is_assumed
 
 

@@ -160,10 +160,10 @@ def test_parse_text_keeps_any_file_as_it_is(project, name):
 @pytest.mark.parametrize(
     ("name", "text", "document"),
     [
-        ("a.txt", "шифр", "шифр"),
-        ("a.json", '"шифр"', "шифр"),
-        ("a.jsonl", '"шифр"', "шифр"),
-        ("a.csv", "k\nшифр", {"k": "шифр"}),
+        ("a.txt", "жизнь", "жизнь"),
+        ("a.json", '"жизнь"', "жизнь"),
+        ("a.jsonl", '"жизнь"', "жизнь"),
+        ("a.csv", "k\nжизнь", {"k": "жизнь"}),
     ],
 )
 def test_encoding_holds_for_every_kind_of_file(project, name, text, document):
@@ -186,24 +186,24 @@ def test_a_table_read_as_windows_1252_gets_a_note_unless_that_was_asked_for(proj
 @pytest.mark.parametrize(
     "spec",
     [
-        rule("pattern_absent", "$", pattern="шифр"),
+        rule("pattern_absent", "$", pattern="жизнь"),
         rule("pattern_absent", "$", pattern=r"[\u0430-\u044f]"),
         rule("pattern_absent", "$", pattern=r"\p{Cyrillic}"),
-        rule("not", of=rule("enum", "k", values=["шифр"])),
-        rule("json_schema", schema={"not": {"pattern": "шифр"}}),
+        rule("not", of=rule("enum", "k", values=["жизнь"])),
+        rule("json_schema", schema={"not": {"pattern": "жизнь"}}),
         rule("json_schema", schema="schema.json"),
     ],
 )
 def test_an_assumed_code_page_is_an_error_when_it_lacks_what_a_check_looks_for(project, spec):
-    project.write("schema.json", {"not": {"const": "шифр"}})
-    project.write("t.csv", "k\nшифр\n".encode("cp1251"))
+    project.write("schema.json", {"not": {"const": "жизнь"}})
+    project.write("t.csv", "k\nжизнь\n".encode("cp1251"))
     errors = project.errors({"checks": [check("c", spec)], "known_good": [{"file": "t.csv"}]})
     assert "which Windows-1252 doesn't have" in errors
 
 
 def test_an_assumed_code_page_is_fine_when_it_has_what_the_checks_look_for(project):
     project.write("t.csv", "k\ncafé\n".encode("cp1252"))
-    checks = [check("c", rule("pattern_absent", "k", pattern=r"é|\p{Lu}|\\u0430"), why="шифр")]
+    checks = [check("c", rule("pattern_absent", "k", pattern=r"é|\p{Lu}|\\u0430"), why="жизнь")]
     result = project.result({"checks": checks, "known_good": [{"file": "t.csv"}]})
     assert result["passes_good"] == 0
 
