@@ -2,13 +2,18 @@
 
 import asyncio
 import multiprocessing.process
-import sys
+import os
+import subprocess
 import threading
 
 import pytest
 
 REASON = "starts a process"
-STARTS = {"subprocess.Popen", "os.fork", "os.forkpty", "os.posix_spawn", "os.spawn", "os.system"}
+STARTERS = [
+    (subprocess.Popen, "__init__"),
+    (multiprocessing.process.BaseProcess, "start"),
+    *((os, name) for name in ("fork", "forkpty", "posix_spawn", "posix_spawnp", "system") if hasattr(os, name)),
+]
 
 
 def pytest_addoption(parser):
@@ -22,29 +27,31 @@ def pytest_configure(config):
 
 class Guard:
     def __init__(self):
-        self.test_thread = None
         self.refused = False
         self.refused_fixtures = set()
-        sys.addaudithook(self.audit)
 
-    def audit(self, event, _):
-        # A skip raised in another thread would leave the test waiting for that thread.
-        if event in STARTS and threading.current_thread() is self.test_thread:
-            self.refuse()
+    def guarded(self, start):
+        test_thread = threading.current_thread()
 
-    def refuse(self, *_):
+        def refusing(*arguments, **options):
+            # A skip raised in another thread would leave the test waiting for that thread.
+            if threading.current_thread() is test_thread:
+                self.refuse()
+            return start(*arguments, **options)
+
+        return refusing
+
+    def refuse(self):
         self.refused = True
         pytest.skip(REASON)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self):
-        self.test_thread = threading.current_thread()
         self.refused = False
         with pytest.MonkeyPatch.context() as patch:
-            # Its "spawn" method raises no audit event.
-            patch.setattr(multiprocessing.process.BaseProcess, "start", self.refuse)
+            for owner, name in STARTERS:
+                patch.setattr(owner, name, self.guarded(getattr(owner, name)))
             yield
-        self.test_thread = None
         if self.refused:
             asyncio._set_running_loop(None)  # Playwright, stopped as it starts, leaves its loop marked as running
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import importlib.metadata
 from collections.abc import Iterable
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import pluggy
@@ -35,12 +35,16 @@ class Registry:
     def __init__(self) -> None:
         self.rules: dict[str, Imported] = {}
         self.operators: dict[str, Imported] = {}
-        self._manager = pluggy.PluginManager(PROJECT)
-        self._manager.add_hookspecs(Hooks)
         # Not through the hooks, since pluggy's inspection of a plugin would slow the loading of every suite.
         built_in = Imported(None, contextlib.nullcontext(), ())
         _add(self.rules, Rule, _BUILT_IN, built_in)
         _add(self.operators, Operator, operators.BUILT_IN, built_in)
+
+    @cached_property
+    def _manager(self) -> pluggy.PluginManager:
+        manager = pluggy.PluginManager(PROJECT)
+        manager.add_hookspecs(Hooks)
+        return manager
 
     def register(self, plugin: Imported) -> None:
         """CheckError says what is wrong with the plugin."""
