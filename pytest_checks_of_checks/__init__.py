@@ -10,8 +10,9 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ._api.library import AdvisoryWarning, InvalidSuite, Refusal, Suite, Validation, Violation, load_suite
+    from ._api.library import AdvisoryWarning, Suite, Validation, Violation, load_suite
     from ._rules.extension import Operator, Rule, hookimpl
+    from ._run.refusals import InvalidSuite, Refusal
 
 __all__ = [
     "AdvisoryWarning",
@@ -27,8 +28,14 @@ __all__ = [
 ]
 
 
+_HOMES = {
+    **dict.fromkeys(["AdvisoryWarning", "Suite", "Validation", "Violation", "load_suite"], "._api.library"),
+    **dict.fromkeys(["Operator", "Rule", "hookimpl"], "._rules.extension"),
+    **dict.fromkeys(["InvalidSuite", "Refusal"], "._run.refusals"),
+}
+
+
 def __getattr__(name: str) -> object:
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = "._rules.extension" if name in ("Operator", "Rule", "hookimpl") else "._api.library"
-    return getattr(importlib.import_module(module, __name__), name)
+    return getattr(importlib.import_module(_HOMES[name], __name__), name)

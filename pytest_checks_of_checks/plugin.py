@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import argparse
+
 import pytest
 
-from ._run.options import SHARED_OPTIONS
+from ._run.options import INI_FILES, SHARED_OPTIONS
 
 __all__: list[str] = []
 
@@ -24,13 +26,27 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     for name, settings in SHARED_OPTIONS.items():
         group.addoption(f"--checks-{name}", **settings)
     parser.addini("checks_paths", "Where to look for suites when no paths are given.", type="args", default=[])
-    parser.addini("checks_allowed_signers", "An SSH allowed signers file that reviews must verify against.", default="")
+    for name, text in INI_FILES.items():
+        parser.addini(name, text, default="")
+
+
+def _is_asked(options: argparse.Namespace) -> bool:
+    names = (f"checks_{name.replace('-', '_')}" for name in ("of-checks", "items", *SHARED_OPTIONS))
+    values = [getattr(options, name, None) for name in names]
+    return any(value is not None and value is not False for value in values) and not getattr(options, "help", False)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    if _is_asked(early_config.known_args_namespace):
+        from ._pytest_plugin.report_paths import remove_earlier_reports
+
+        remove_earlier_reports(early_config)
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "checks_of_checks: an item of a check suite or an example set.")
-    values = [config.getoption(f"--checks-{name}") for name in ("of-checks", "items", *SHARED_OPTIONS)]
-    if any(value is not None and value is not False for value in values) and not config.getoption("help", False):
+    if _is_asked(config.option):
         from ._pytest_plugin.session import activate
 
         activate(config)

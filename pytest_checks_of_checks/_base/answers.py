@@ -18,6 +18,8 @@ class Objection(NamedTuple):
 class CheckError(Exception):
     """A rule gave no answer. It is neither a pass nor a catch."""
 
-    def __init__(self, message: str, *, timed_out: bool = False) -> None:
+    def __init__(self, message: str, *, timed_out: bool = False, cause: str = "") -> None:
         super().__init__(message)
         self.timed_out = timed_out
+        #: What errors of one cause share, such as an exception's class and line, without the values in the message.
+        self.cause = cause

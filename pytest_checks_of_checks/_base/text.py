@@ -19,7 +19,12 @@ def printable(text: str) -> str:
 
 
 def printable_lines(text: str) -> str:
-    return "\n".join(printable(line.expandtabs(4)) for line in re.split(r"\r?\n", text))
+    return "\n".join(no_command(printable(line.expandtabs(4))) for line in re.split(r"\r?\n", text))
+
+
+def no_command(line: str) -> str:
+    """GitHub Actions obeys a line of a log that starts with two colons, also after spaces."""
+    return line.replace("::", "\\::", 1) if line.lstrip().startswith("::") else line
 
 
 def shorten(text: str, width: int) -> str:
@@ -87,6 +92,7 @@ def unused_name(name: str, taken: set[str]) -> str:
 
 
 def listed(lines: Iterable[str], most: int = 25) -> str:
+    """Each on one line of its own, whatever it holds."""
     every = list(lines)
     rest = [f"... and {len(every) - most:,} more; the report has them all"] if len(every) > most else []
-    return "".join(f"\n  {line}" for line in every[:most] + rest)
+    return "".join(f"\n  {printable(line)}" for line in every[:most] + rest)

@@ -9,14 +9,15 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from .._api.library import Refusal
 from .._base.answers import CheckError
 from .._base.values import deep_copy
 from .._documents.journal import add_records
 from .._judgment.model import ModelJudge, ServerError
 from .._judgment.questions import Judge, NoAnswerError, Question
 from .._model.suite import LoadedSuite
-from .._usercode.calling import as_boolean, plain_text, settle
+from .._run.refusals import Refusal
+from .._usercode.calling import as_boolean, plain_text
+from .._usercode.coroutines import settle
 from .._usercode.importing import Importer
 from .console import complain, progress_bar
 

@@ -10,14 +10,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
-from .._api.library import Refusal, open_suite
 from .._base.text import printable, printable_lines
 from .._documents.source import absolute, relative
 from .._findings.finding import listed_errors
 from .._findings.problems import Problems
 from .._loading.settings import Settings, find_settings
-from .._reports.terminal import Line
-from .._results.evaluation import Evaluation, Options
+from .._reports.lines import Line
+from .._results.evaluation import Evaluation
+from .._run.opening import open_suite
+from .._run.refusals import Refusal
 
 FINE, FAILED, BAD_INPUT = 0, 1, 2
 _ANSI = {"bold": 1, "red": 31, "green": 32, "yellow": 33}
@@ -67,8 +68,8 @@ def settings_for(path: Path) -> Settings:
 @contextmanager
 def opened(suite: str, *, without: Path | None = None) -> Iterator[Evaluation]:
     path = absolute(suite)
-    options = Options(allowed_signers=settings_for(path).file("checks_allowed_signers"))
-    run, evaluation = open_suite(path, options, without=without)
+    settings_for(path)
+    run, evaluation = open_suite(path, without=without)
     try:
         yield evaluation
     finally:

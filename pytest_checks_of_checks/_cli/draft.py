@@ -15,7 +15,6 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple
 
-from .._api.library import Refusal
 from .._base import limits
 from .._base.paths import format_pointer, parse_pointer, read
 from .._base.text import count, did_you_mean, slug, unused_name
@@ -27,6 +26,7 @@ from .._loading.globs import match_files
 from .._loading.workspace import Workspace
 from .._rules.context import Context, Files
 from .._rules.schema import JsonSchema
+from .._run.refusals import Refusal
 from .._usercode.importing import Importer
 from .console import FINE, Console, output_file, refuse_errors, refuse_overwrite, shown
 

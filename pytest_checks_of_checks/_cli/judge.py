@@ -15,7 +15,6 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from .._api.library import Refusal
 from .._base.text import count
 from .._documents.journal import add_records
 from .._documents.source import absolute
@@ -24,6 +23,7 @@ from .._findings.problems import Problems
 from .._judgment import sheets
 from .._judgment.questions import Judge, Question, judgments_file, questions
 from .._model.suite import LoadedSuite, same_name
+from .._run.refusals import Refusal
 from .asking import ask_person
 from .automatic import concurrently, function_answerer, model_answerer, record_replies, reply_of
 from .console import FAILED, FINE, Console, complain, opened, refuse_errors, refuse_overwrite, shown

@@ -10,8 +10,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn, TextIO
 
-from .._api.library import Refusal
 from .._loading.settings import SettingsError
+from .._run.refusals import Refusal
 from . import draft, judge, review, suggest, sweep, validate
 from .console import BAD_INPUT, Console, complain
 

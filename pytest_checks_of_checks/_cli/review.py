@@ -14,11 +14,11 @@ import argparse
 import json
 import os
 
+from .._analyses.review.analysis import SIGNERS_OPTION
+from .._analyses.review.counting import review_section
 from .._analyses.review.packet import PACKET_FORMAT, packet
 from .._analyses.review.records import check_verdict, dependence, make_record, skeleton
-from .._analyses.review.section import review_section
 from .._analyses.review.signatures import SignatureError
-from .._api.library import Refusal
 from .._base.paths import read
 from .._base.values import Json
 from .._documents.journal import add_records
@@ -26,8 +26,9 @@ from .._documents.reading import read_source
 from .._documents.source import DocumentError, Place, absolute
 from .._findings.problems import Problems
 from .._model.suite import LoadedSuite, beside
-from .._reports.phrases import review_status, tally
-from .console import FINE, Console, opened, refuse_errors, shown
+from .._reports.phrases import review_status, verdict_counts
+from .._run.refusals import Refusal
+from .console import FINE, Console, opened, refuse_errors, settings_for, shown
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -59,29 +60,28 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
         raise Refusal("a review needs --reviewer NAME.")
     if bool(arguments.verdict) != bool(arguments.finding):
         raise Refusal("--verdict and --finding TEXT go together.")
+    signers = settings_for(absolute(arguments.suite)).file(SIGNERS_OPTION)
     with opened(arguments.suite) as evaluation:
-        suite, signers = evaluation.suite, evaluation.options.allowed_signers
+        suite = evaluation.suite
         if arguments.packet:
             print(json.dumps(packet(evaluation), indent=2), file=console.stream, flush=True)
             return FINE
         if reason := dependence(suite, reviewer):
             raise Refusal(f"{reason}.")
         verdict = _verdict(arguments, suite)
-        report = evaluation.report()
+        result = evaluation.suite_result()
     key = absolute(os.path.expanduser(arguments.sign_key)) if arguments.sign_key else None
     try:
-        record = make_record(
-            suite, reviewer, verdict, {name: each["verdict"] for name, each in report["checks"].items()}, key
-        )
+        record = make_record(suite, reviewer, verdict, {check.id: check.result.verdict for check in result.checks}, key)
     except SignatureError as error:
         raise Refusal(f"{error}.") from None
     file = beside(suite.path, suite.stem, "reviews")
     add_records(file, [record])
     console.say(f"Recorded {reviewer}'s {verdict['verdict']} in {shown(file)}.", "bold")
-    console.say(f"The recomputed validation: {tally({**report, 'status': 'complete'})}.")
+    console.say(f"The recomputed validation: {', '.join(verdict_counts(result))}.")
     section = review_section(suite, signers)
-    console.say(f"review: {review_status(section)}", "green" if section["accepted"] else "yellow")
-    for note in section["notes"]:
+    console.say(f"review: {review_status(section)}", "green" if section.accepted else "yellow")
+    for note in section.notes:
         console.say(f"  {note}")
     return FINE
 

@@ -20,7 +20,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from .._api.library import Refusal, apply_check, require_trust
+from .._api.library import apply_check
 from .._base.paths import PathError, parse_path
 from .._base.text import count, printable, show, some, value_aside
 from .._base.values import Json
@@ -35,6 +35,8 @@ from .._loading.reach import Reach, field_names
 from .._loading.rows import PARSE_CHOICES, Record, RowReading
 from .._model.suite import Check, LoadedSuite
 from .._results.evaluation import Evaluation
+from .._run.opening import require_trust
+from .._run.refusals import Refusal
 from .._usercode.originals import read_from
 from .console import BAD_INPUT, FAILED, FINE, Console, complain, opened, progress_bar
 
@@ -136,7 +138,7 @@ class _Sweep:
     def __init__(self, evaluation: Evaluation, reading: RowReading, console: Console, shown: int, cwd: Path) -> None:
         self._suite, self._reading, self._console = evaluation.suite, reading, console
         self._shown, self._cwd = shown, cwd
-        self._verdicts = {check: evaluation.result(check)["verdict"] for check in self._suite.checks if check.rule}
+        self._verdicts = {check: evaluation.result(check).verdict for check in self._suite.checks if check.rule}
         self._hits: Counter[str] = Counter()
         self._errors: Counter[str] = Counter()
         self.reach = Reach(self._suite)

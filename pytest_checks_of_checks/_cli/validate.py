@@ -12,21 +12,21 @@ import argparse
 import os
 from pathlib import Path
 
-from .._api.library import Refusal, start_run
-from .._base.text import printable_lines
-from .._base.values import Json
+from .._base.text import printable, printable_lines
 from .._documents.source import absolute
-from .._loading.selection import Selection, SelectionError, foreign_message, matches_any, no_suite_message
+from .._loading.barriers import matches_any
+from .._loading.selection import Selection, SelectionError, no_suite_message
 from .._loading.settings import Settings
 from .._loading.workspace import Workspace
-from .._reports.files import ReportPathError, check_paths, remove_old, wants_evidence, write_report
+from .._reports.files import ReportPathError, check_paths, is_our_report, remove_reports, wants_evidence, write_report
 from .._reports.terminal import Terminal
-from .._results import gates
-from .._results.assembly import assemble, bare_header, whole_report
-from .._results.evaluation import Evaluation, Options
-from .._results.explain import Explainer
+from .._results.assembly import assemble, whole_run
+from .._results.suite_result import RunResult, Stray
+from .._run.opening import start_run
 from .._run.options import SHARED_OPTIONS
-from .._run.run import Run
+from .._run.refusals import Refusal
+from .._run.replacing import refuse_losses
+from .._run.run import Options, Run, skipped_by
 from .console import BAD_INPUT, FAILED, FINE, Console, complain, progress_bar, settings_for, shown
 
 
@@ -41,34 +41,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, console: Console) -> int:
+    cwd = Path.cwd()
     given = [absolute(path) for path in arguments.paths]
     reports = [absolute(os.path.expanduser(path)) for path in arguments.report or ()]
-    settings = settings_for(given[0] if given else Path.cwd())
+    remove_reports(filter(is_our_report, reports))
+    settings = settings_for(given[0] if given else cwd)
     try:
         check_paths(reports, given)
-        remove_old(reports)
         selection = _select(given, settings, pack_only=arguments.pack_only)
+        refuse_losses(reports, selection)
     except (ReportPathError, SelectionError) as error:
-        raise Refusal(str(error)) from None
-    options = Options.of(arguments, "", settings.file("checks_allowed_signers"), evidence=wants_evidence(reports))
-    active = start_run(selection.workspace, options)
-    report = _validate(active, selection, reports)
-    for entry in selection.suites:
-        if evaluation := active.evaluation(entry):
-            for name, message in _failures(evaluation, active.report(entry)):
-                console.say(f"FAILED {shown(entry.path)}::{name}", "red")
-                console.line([(printable_lines(message) + "\n", "")])
-    for line in Terminal(console.width, arguments.verbose, selection.workspace.base, Path.cwd()).lines(report):
+        raise Refusal(printable(str(error))) from None
+    remove_reports(reports)
+    options = Options.of(arguments, "", settings.file, evidence=wants_evidence(reports))
+    result = _validate(start_run(selection.workspace, options, cwd), selection, reports)
+    terminal = Terminal(console.width, arguments.verbose, cwd)
+    for suite in result.suites:
+        for name, message in suite.failures.items():
+            console.say(f"FAILED {terminal.path(suite.header.id.file)}::{name}", "red")
+            console.line([(printable_lines(message) + "\n", "")])
+    for line in terminal.lines(result):
         console.line(line)
-    for path in selection.foreign:
-        console.say(foreign_message(shown(path)))
     for path in reports:
-        console.say(f"report: {shown(path)}")
+        console.say(f"report: {terminal.path(path)}")
     if not selection.suites:
         complain(no_suite_message("the given paths" if given else "the project"))
-    if not selection.suites or report["stray_sets"] or any(suite["status"] == "invalid" for suite in report["suites"]):
+    if not selection.suites or result.strays or any(suite.status == "invalid" for suite in result.suites):
         return BAD_INPUT
-    return FINE if report["passed"] else FAILED
+    return FINE if result.passed else FAILED
 
 
 def _select(given: list[Path], settings: Settings, *, pack_only: bool) -> Selection:
@@ -93,35 +93,20 @@ def _select(given: list[Path], settings: Settings, *, pack_only: bool) -> Select
     return selection
 
 
-def _validate(active: Run, selection: Selection, paths: list[Path]) -> Json:
+def _validate(active: Run, selection: Selection, paths: list[Path]) -> RunResult:
     """Ctrl-C still writes the reports, with the suites that it cut short as partial."""
-    suites = {entry: assemble(bare_header(active.shown(entry.path)), {}, {}) for entry in selection.suites}
-    strays: list[Json] = []
+    suites = {entry: assemble(active.bare_header(entry), {}, {}) for entry in selection.suites}
+    strays: list[Stray] = []
+    is_finished = False
     try:
         for entry in suites:
-            suites[entry] = active.report(entry, lambda twins: progress_bar(twins, unit="twin"))
-        strays += filter(None, (active.stray_set(entry) for entry in selection.entries.values() if entry.kind == "set"))
+            suites[entry] = active.suite_result(entry, progress_bar)
+        strays = active.strays(selection.entries.values())
+        is_finished = True
     finally:
         active.close()
-        report = whole_report(list(suites.values()), strays)
+        base, skipped = active.workspace.base, skipped_by(selection)
+        result = whole_run(base, suites.values(), strays, skipped, interrupted=not is_finished)
         for path in paths:
-            write_report(report, path)
-    return report
-
-
-def _failures(evaluation: Evaluation, report: Json) -> list[tuple[str, str]]:
-    messages = {
-        f"suite[{item}]": gates.suite_outcome(item, report, evaluation.header).failure or ""
-        for item in gates.suite_items(evaluation.header)
-    }
-    for check in evaluation.suite.checks:
-        explainer, result = (
-            Explainer(evaluation.suite, check, evaluation.row(check), Path.cwd()),
-            evaluation.result(check),
-        )
-        if f"{check.id}::verdict" in report["failed"]:
-            messages[f"{check.id}::verdict"] = (
-                explainer.closed_gap() if result["verdict"] == "trusted" else explainer.verdict(result)
-            )
-        messages.update({f"{check.id}::twin[{name}]": explainer.twin(name) for name in result.get("twins", ())})
-    return [(name, messages[name]) for name in report["failed"]]
+            write_report(result, path)
+    return result

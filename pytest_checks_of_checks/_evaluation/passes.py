@@ -1,79 +1,76 @@
-"""One pass of a rule over documents. Both interpreters run this same code."""
+"""One pass of a check over its cases."""
 
 from __future__ import annotations
 
-import contextlib
-import random
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 
-from .._base import limits
-from .._base.answers import CheckError, Objection
+from .._base.answers import Objection
 from .._base.paths import is_under
-from .._base.values import Json, Steps
+from .._base.values import Steps
 from .._model.row import ELSEWHERE, ERROR, FAIL, NOT_ASKED, PASS
-from .._rules.base import CompiledRule
+from .._model.suite import Check, LoadedSuite
+from .runner import Failure, Reply, Runner
 
 _KEPT_VIOLATIONS = 20
 
 
-@dataclass
 class Pass:
-    cells: bytearray
-    errors: dict[int, str] = field(default_factory=dict)
-    violations: dict[int, list[Objection]] = field(default_factory=dict)
-    timeouts: list[str] = field(default_factory=list)
-    uses_randomness: bool = False
+    def __init__(self, suite: LoadedSuite, check: Check) -> None:
+        self._cases = suite.cases
+        self._keeps_violations = check.runs_user_code
+        self._places = _places(suite, check)
+        self.cells = bytearray([NOT_ASKED]) * len(suite.cases)
+        self.failures: dict[int, Failure] = {}
+        self.violations: dict[int, list[Objection]] = {}
+        #: The cases on which the check drew on a global random generator.
+        self.random: set[int] = set()
+        self.slowest = 0.0
 
-    @classmethod
-    def over(cls, case_count: int, timeouts: Sequence[str] = ()) -> Pass:
-        return cls(bytearray([NOT_ASKED]) * case_count, timeouts=list(timeouts))
-
-    def record_error(self, index: int, message: str) -> None:
-        self.cells[index], self.errors[index] = ERROR, message
-
-    def run(
-        self,
-        rule: CompiledRule,
-        documents: Sequence[Json] | Mapping[int, Json],
-        order: Iterable[int],
-        places: Mapping[int, Steps],
-        *,
-        keep: bool,
-    ) -> None:
-        """`places` are where some cases must fail; `keep` stores the violations."""
-        cells, violations = self.cells, rule.violations
+    def run(self, runner: Runner, order: Iterable[int], round_number: int) -> None:
+        """Each round has seeds of its own, so that rounds can differ and the report can't."""
+        cases, cells, ask = self._cases, self.cells, runner.ask
+        first_seed = round_number * len(cases)
         for index in order:
-            if len(self.timeouts) >= limits.TIMEOUTS_PER_CHECK:
-                self.record_error(
-                    index, f"not run, after {len(self.timeouts)} time-outs on other cases: {self.timeouts[0]}"
-                )
+            case = cases[index]
+            if self._keeps_violations or index in self._places:
+                self._record(index, ask(case.document, case.file, first_seed + index, whole=True))
                 continue
-            try:
-                if keep or index in places:
-                    self._run_fully(list(violations(documents[index])), index, places.get(index), keep)
-                else:
-                    cells[index] = PASS if next(violations(documents[index]), None) is None else FAIL
-            except CheckError as error:
-                self.timeouts += [str(error)] if error.timed_out else []
-                self.record_error(index, str(error))
-            except (RecursionError, MemoryError) as error:
-                self.record_error(index, f"{type(error).__name__}: the document is too deep or too large for it")
+            reply = ask(case.document)
+            if reply.failure:
+                self.record_failure(index, reply.failure)
+            else:
+                cells[index] = FAIL if reply.objections else PASS
 
-    def _run_fully(self, found: list[Objection], index: int, place: Steps | None, keep: bool) -> None:
-        right_reason = place is None or any(is_under(violation.path, place) for violation in found)
-        self.cells[index] = PASS if not found else FAIL if right_reason else ELSEWHERE
-        if found and keep:
-            self.violations[index] = found[:_KEPT_VIOLATIONS]
+    def record_failure(self, index: int, failure: Failure) -> None:
+        self.cells[index] = ERROR
+        self.failures[index] = failure
 
-    @contextlib.contextmanager
-    def watching_randomness(self, seed: int) -> Iterator[None]:
-        """Each pass has its own fixed seed, so that the passes can differ and the report can't."""
-        outside = random.getstate()
-        random.seed(f"checks-of-checks pass {seed}")
-        seeded = random.getstate()
-        try:
-            yield
-        finally:
-            self.uses_randomness |= random.getstate() != seeded
-            random.setstate(outside)
+    def take_from(self, other: Pass, index: int) -> None:
+        self.cells[index] = other.cells[index]
+        if index in other.failures:
+            self.failures[index] = other.failures[index]
+        if index in other.violations:
+            self.violations[index] = other.violations[index]
+
+    def _record(self, index: int, reply: Reply) -> None:
+        self.slowest = max(self.slowest, reply.seconds)
+        if reply.drew:
+            self.random.add(index)
+        if reply.failure:
+            self.record_failure(index, reply.failure)
+        elif not reply.objections:
+            self.cells[index] = PASS
+        else:
+            place = self._places.get(index, ())
+            is_right_reason = any(is_under(each.path, place) for each in reply.objections)
+            self.cells[index] = FAIL if is_right_reason else ELSEWHERE
+            if self._keeps_violations:
+                self.violations[index] = list(reply.objections[:_KEPT_VIOLATIONS])
+
+
+def _places(suite: LoadedSuite, check: Check) -> dict[int, Steps]:
+    """`at` binds a case's targets or, where it has none, every check."""
+    labels = ((index, suite.cases[index].label) for index in suite.placed)
+    return {
+        index: label.at for index, label in labels if label.at is not None and check.id in (label.targets or [check.id])
+    }

@@ -1,74 +1,113 @@
-"""Computing a check's row: every case in file order, then really again in reverse."""
+"""Computing a check's row: every case in file order, and really again in reverse."""
 
 from __future__ import annotations
 
-import time
+import contextlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 
-from .._base import limits
 from .._base.answers import CheckError, Objection
-from .._base.values import Steps
 from .._judgment.panel import panel_row
 from .._model.row import ELSEWHERE, FAIL, PASS, Row
 from .._model.suite import Check, LoadedSuite
-from .._rules.base import CompiledRule, Twin
-from .._usercode.originals import read_from
-from .interpreter import SecondInterpreter
+from .._rules.base import Twin
 from .passes import Pass
+from .requests import SentRule
+from .runner import Failure, Runner, Trouble
+from .runners import Runners
+
+#: A flip that happens one time in ten stays hidden under this many seeds about once in a thousand.
+_SEEDS = 64
+_FIRST, _SECOND, _FIRST_REPEAT = 0, 1, 2
 
 
-def compute_row(suite: LoadedSuite, check: Check, interpreter: SecondInterpreter) -> Row:
-    rule = check.rule
-    if rule is None:
+def compute_row(suite: LoadedSuite, check: Check, runners: Runners) -> Row:
+    if check.rule is None:
         return panel_row(suite, check)
-    order, places, keep = suite.cases_of(check), _places(suite, check), check.runs_user_code
-    first, slowest = Pass.over(len(suite.cases)), 0.0
-    if check.runs_python:
-        with first.watching_randomness(1):
-            for index in order:
-                start = time.monotonic()
-                first.run(rule, suite.documents, [index], places, keep=True)
-                slowest = max(slowest, time.monotonic() - start)
-    elif keep:
-        for index in order:
-            with read_from(suite.cases[index].file, suite.documents[index]):
-                first.run(rule, suite.documents, [index], places, keep=True)
+    passes = _Passes(suite, check, runners.here(check.rule), runners)
+    if check.can_be_sent:
+        passes.run_supervised_first()
     else:
-        first.run(rule, suite.documents, order, places, keep=keep)
-    second = Pass.over(len(suite.cases), first.timeouts)
-    if keep and not check.runs_python:
-        for index in order[::-1]:
-            with read_from(suite.cases[index].file, suite.documents[index]):
-                second.run(rule, suite.documents, [index], places, keep=True)
-    elif not check.runs_python:
-        second.run(rule, suite.documents, order[::-1], places, keep=keep)
-    elif check.same_process:
-        with second.watching_randomness(2):
-            second.run(rule, suite.documents, order[::-1], places, keep=True)
-    else:
-        interpreter.run(suite, check, order[::-1], places, second, slowest)
-    row = Row(
-        bytes(first.cells),
-        bytes(second.cells),
-        {**second.errors, **first.errors},
-        {**second.violations, **first.violations},
-        uses_randomness=first.uses_randomness or second.uses_randomness,
-        slowest=slowest,
-    )
+        passes.run_here()
+    passes.repeat_random_cases()
+    row = passes.row()
     for name, twin in declared_twins(check).items():
-        with Pass.over(0).watching_randomness(3):
-            told = telling_case(rule.edited(twin.edit), suite, row, order)
+        runner = runners.for_cases(check, SentRule(suite.recipe(check), twin.edit), row.slowest)
+        told = telling_case(runner, suite, row, suite.cases_of(check))
         row.twins[name] = None if told is None else suite.cases[told].id
     return row
 
 
-def _places(suite: LoadedSuite, check: Check) -> dict[int, Steps]:
-    """`at` binds a case's targets or, where it has none, every check."""
-    labels = ((index, suite.cases[index].label) for index in suite.placed)
-    return {
-        index: label.at for index, label in labels if label.at is not None and check.id in (label.targets or [check.id])
-    }
+class _Passes:
+    def __init__(self, suite: LoadedSuite, check: Check, here: Runner, runners: Runners) -> None:
+        self._suite, self._check, self._here, self._runners = suite, check, here, runners
+        self._order = suite.cases_of(check)
+        self._first, self._second = Pass(suite, check), Pass(suite, check)
+
+    def run_here(self) -> None:
+        self._first.run(self._here, self._order, _FIRST)
+        self._second.run(self._here, reversed(self._order), _SECOND)
+
+    def run_supervised_first(self) -> None:
+        """That names the cases that would end this process, which are then not run in it."""
+        is_whole = self._try_supervised()
+        for index in self._order:
+            failure = self._second.failures.get(index)
+            if failure and self._is_final(failure):
+                self._first.record_failure(index, failure)
+            else:
+                self._first.run(self._here, [index], _FIRST)
+        if not is_whole:
+            self._second = Pass(self._suite, self._check)
+            runner = self._supervised()
+            runner.strikes = self._here.strikes
+            self._second.run(runner, reversed(self._order), _SECOND)
+
+    def _try_supervised(self) -> bool:
+        """False when a case outlasts the least wait. Only this process, with no limit, can tell if it is just slow."""
+        runner = self._supervised()
+        for index in reversed(self._order):
+            self._second.run(runner, [index], _SECOND)
+            failure = self._second.failures.get(index)
+            if failure and failure.trouble is Trouble.HUNG and not self._is_final(failure):
+                return False
+        return True
+
+    def _is_final(self, failure: Failure) -> bool:
+        if failure.trouble is Trouble.HUNG:
+            return self._check.repeat_timeout is not None
+        return failure.trouble in (Trouble.DIED, Trouble.TIMED_OUT, Trouble.UNTRIED)
+
+    def _supervised(self) -> Runner:
+        return self._runners.for_cases(self._check, SentRule(self._suite.recipe(self._check)), self._first.slowest)
+
+    def repeat_random_cases(self) -> None:
+        """A round that answers otherwise takes the second pass's place for that case."""
+        first, second = self._first, self._second
+        steady = [index for index in sorted(first.random | second.random) if first.cells[index] == second.cells[index]]
+        if not steady:
+            return
+        runner = self._supervised()
+        for round_number in range(_FIRST_REPEAT, _FIRST_REPEAT + _SEEDS):
+            again = Pass(self._suite, self._check)
+            again.run(runner, steady, round_number)
+            for index in steady:
+                if again.cells[index] != first.cells[index]:
+                    second.take_from(again, index)
+            steady = [index for index in steady if again.cells[index] == first.cells[index]]
+
+    def row(self) -> Row:
+        first, second = self._first, self._second
+        failures = {**second.failures, **first.failures}
+        return Row(
+            bytes(first.cells),
+            bytes(second.cells),
+            errors={index: failure.message for index, failure in failures.items()},
+            violations={**second.violations, **first.violations},
+            untried=frozenset(index for index, failure in failures.items() if failure.trouble is Trouble.UNTRIED),
+            uses_randomness=bool(first.random or second.random),
+            slowest=max(first.slowest, second.slowest),
+        )
 
 
 def declared_twins(check: Check) -> dict[str, Twin]:
@@ -83,18 +122,12 @@ def declared_twins(check: Check) -> dict[str, Twin]:
     return named
 
 
-def telling_case(twin: CompiledRule, suite: LoadedSuite, row: Row, order: Sequence[int]) -> int | None:
+def telling_case(twin: Runner, suite: LoadedSuite, row: Row, order: Iterable[int]) -> int | None:
     """The first case on which the twin gives the other answer. A crash tells nothing."""
-    timeouts = 0
     for index in order:
-        if row.cells[index] in (PASS, FAIL, ELSEWHERE):
-            try:
-                if twin.fails(suite.documents[index]) == (row.cells[index] == PASS):
-                    return index
-            except CheckError as error:
-                timeouts += error.timed_out
-                if timeouts >= limits.TIMEOUTS_PER_CHECK:
-                    break
+        cell, case = row.cells[index], suite.cases[index]
+        if cell in (PASS, FAIL, ELSEWHERE) and twin.ask(case.document, case.file).fails == (cell == PASS):
+            return index
     return None
 
 
@@ -102,8 +135,8 @@ def violations_of(suite: LoadedSuite, check: Check, row: Row, index: int) -> lis
     if check.rule is None or check.runs_user_code:
         return row.violations.get(index, [])
     found: list[Objection] = []
-    try:
-        found.extend(check.rule.violations(suite.documents[index]) if row.cells[index] in (FAIL, ELSEWHERE) else ())
-    except CheckError:
-        return found  # the pass stopped at the first violation, before whatever times out
+    if row.cells[index] in (FAIL, ELSEWHERE):
+        # The pass stopped at the first violation, before whatever times out.
+        with contextlib.suppress(CheckError):
+            found.extend(check.rule.violations(suite.documents[index]))
     return found

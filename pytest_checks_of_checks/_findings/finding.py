@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .._base.text import count, listed
+from .._base.text import count, listed, printable
 from .._base.values import Json
 from .._documents.source import Position, relative
 from .kinds import Kind, Severity
@@ -17,7 +17,7 @@ class Facts:
 
     def as_json(self) -> dict[str, Json]:
         """The keys that it adds to the finding in the report."""
-        raise NotImplementedError
+        return {}
 
     def remark(self) -> str:
         """What a reader is told after the message."""
@@ -44,6 +44,10 @@ class Finding:
     def severity(self) -> Severity:
         return self.own_severity or self.kind.severity
 
+    @property
+    def headline(self) -> str:
+        return f"{self.check}: {self.message}" if self.check else self.message
+
     def as_json(self, base: Path) -> dict[str, Json]:
         return {
             "kind": self.kind.word,
@@ -60,4 +64,4 @@ class Finding:
 def listed_errors(name: str, errors: Sequence[Finding], base: Path, consequence: str = "") -> str:
     """The errors of a file as one message, with their files relative to `base`."""
     lines = (f"{error.position.shown(base)}: {error.message}" for error in errors)
-    return f"{name} has {count(len(errors), 'error')}{consequence}:{listed(lines, 500)}"
+    return f"{printable(name)} has {count(len(errors), 'error')}{consequence}:{listed(lines, 500)}"

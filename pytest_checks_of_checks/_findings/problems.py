@@ -37,8 +37,11 @@ class Problems:
     def __init__(self) -> None:
         self.errors: list[Finding] = []
         self.warnings: list[Finding] = []
+        #: The first error's message, without its place.
+        self.first_cause: str | None = None
 
     def add(self, place: Place, message: str) -> None:
+        self.first_cause = self.first_cause or message
         at = f"at {format_path(place.steps)}: " if place.steps else ""
         self.errors.append(Finding(Kind.MALFORMED, at + message, place.position))
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from .._base.answers import Objection
 from .._base.text import count, some
 from .._base.values import Json, digest
+from .._model.panel import Agreement, Panel, Rate, Scorecard
 from .._model.row import DISPUTED, FAIL, NOT_ASKED, PASS, Row
 from .._model.suite import Answer, Check, LoadedSuite, same_name
 from .statistics import cohen_kappa, krippendorff_alpha, wilson_interval
@@ -44,11 +45,8 @@ def panel_row(suite: LoadedSuite, check: Check) -> Row:
         if dispute:
             said[index].insert(0, Objection((), dispute, suite.cases[index].document))
             problem = problem or f"{dispute} on {suite.cases[index].id}"
-    panel = {
-        "problem": problem,
-        "judges": [_scorecard(judge, suite, judge in deciders) for judge in judges],
-        "agreement": _agreement(judges, asked),
-    }
+    scorecards = tuple(_scorecard(judge, suite, judge in deciders) for judge in judges)
+    panel = Panel(problem, scorecards, _agreement(judges, asked))
     return Row(bytes(cells), bytes(cells), violations=said, panel=panel)
 
 
@@ -111,24 +109,17 @@ def _dispute(index: int, deciders: list[_Judge], voices: list[_Judge]) -> str | 
     return None
 
 
-def _scorecard(judge: _Judge, suite: LoadedSuite, decides: bool) -> Json:
-    def failures(good: bool) -> Json:
+def _scorecard(judge: _Judge, suite: LoadedSuite, decides: bool) -> Scorecard:
+    def failures(good: bool) -> Rate:
         failed = [not a.passes for index, a in judge.answers.items() if (suite.cases[index].kind == "good") == good]
         interval = wilson_interval(sum(failed), len(failed))
-        return {"count": sum(failed), "of": len(failed), "interval": interval and [round(end, 6) for end in interval]}
+        return Rate(sum(failed), len(failed), interval and (round(interval[0], 6), round(interval[1], 6)))
 
-    return {
-        "name": judge.name,
-        "kind": judge.kind,
-        "model": judge.model,
-        "decides": decides,
-        "excluded": judge.excluded,
-        "bad_caught": failures(good=False),
-        "good_failed": failures(good=True),
-    }
+    bad_caught, good_failed = failures(good=False), failures(good=True)
+    return Scorecard(judge.name, judge.kind, judge.model, decides, judge.excluded, bad_caught, good_failed)
 
 
-def _agreement(judges: list[_Judge], asked: list[int]) -> Json:
+def _agreement(judges: list[_Judge], asked: list[int]) -> Agreement:
     ratings = [
         [judge.answers[index].passes if index in judge.answers else None for index in asked]
         for judge in judges
@@ -137,8 +128,8 @@ def _agreement(judges: list[_Judge], asked: list[int]) -> Json:
     figures = {"alpha": krippendorff_alpha(ratings)}
     if len(ratings) == 2:
         figures["kappa"] = cohen_kappa(*ratings)
-    agreement: dict[str, Json] = {name: value if value is None else round(value, 6) for name, value in figures.items()}
-    if None in figures.values():
-        overlap = any(len(item) - item.count(None) > 1 for item in zip(*ratings, strict=True))
-        agreement["undefined"] = "every answer is the same" if overlap else "no case has two judges' answers"
-    return agreement
+    rounded = {name: value and round(value, 6) for name, value in figures.items()}
+    if None not in figures.values():
+        return Agreement(rounded)
+    overlap = any(len(item) - item.count(None) > 1 for item in zip(*ratings, strict=True))
+    return Agreement(rounded, "every answer is the same" if overlap else "no case has two judges' answers")

@@ -13,7 +13,7 @@ from .._documents.source import Place
 from .._findings.finding import Finding
 from .._findings.problems import Keys, Problems
 from .._model.suite import Case, Check, ExampleSet, LoadedSuite, beside
-from .._rules.context import Context
+from .._rules.context import Context, Input
 from .annotations import check_expected, read_waivers
 from .answers import read_answers, warn_of_unread_answers
 from .cases import CaseMerger
@@ -49,6 +49,8 @@ class SuiteReading:
     suite: LoadedSuite | None
     errors: list[Finding]
     set_errors: dict[Path, list[Finding]] = field(default_factory=dict)
+    #: The files that it read, even if it has errors.
+    inputs: Mapping[Path, Input] = field(default_factory=dict)
 
 
 def read_suite(
@@ -98,7 +100,7 @@ def read_suite(
         for each in (entry, *sets):
             with merger.blaming(each.path):
                 _name_damage(each, problems)
-        return SuiteReading(entry, None, problems.errors, merger.set_errors)
+        return SuiteReading(entry, None, problems.errors, merger.set_errors, context.inputs)
     suite = LoadedSuite(
         place=place,
         project=context.project,
@@ -121,7 +123,7 @@ def read_suite(
         ),
         held_to_pack=held_to_pack,
     )
-    return SuiteReading(entry, suite, [])
+    return SuiteReading(entry, suite, [], inputs=context.inputs)
 
 
 def _name_damage(entry: Entry, problems: Problems) -> None:

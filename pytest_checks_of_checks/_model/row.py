@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from .._base.answers import Objection
-from .._base.values import Json
+from .panel import Panel
 
 # A cell of a row. ELSEWHERE failed, but not at the case's `at`; DISPUTED is a panel's disagreement.
 PASS, FAIL, ERROR, ELSEWHERE, NOT_ASKED, UNSTABLE, DISPUTED = b"pfew-ud"
@@ -21,12 +21,14 @@ class Row:
     errors: dict[int, str] = field(default_factory=dict)
     #: What users' code or the judges said. A built-in rule is asked again instead.
     violations: dict[int, list[Objection]] = field(default_factory=dict)
+    #: The cases among `errors` that were given up on because of other cases.
+    untried: frozenset[int] = frozenset()
     uses_randomness: bool = False
     #: The seconds that users' Python took on its slowest case. Limits on its later runs go by that.
     slowest: float = 0.0
     #: For each declared twin, the case that tells it from the check, or None.
     twins: dict[str, str | None] = field(default_factory=dict)
-    panel: Json = None
+    panel: Panel | None = None
 
     @cached_property
     def cells(self) -> bytes:

@@ -8,11 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from .._base.paths import read
 from .._base.values import Json, Steps
 from .._documents.source import Place
 from .._findings.finding import Finding
 from .._rules.base import CompiledRule
 from .._rules.context import Input
+from .._rules.edits import Recipe
 
 CaseKind = Literal["good", "bad", "mutant"]
 
@@ -69,6 +71,11 @@ class Check:
     def runs_python(self) -> bool:
         return self.rule is not None and any(rule.runs_python for rule in self.rule.tree())
 
+    @property
+    def can_be_sent(self) -> bool:
+        """Whether its Python may run in a supervised process."""
+        return self.runs_python and not self.same_process
+
     @cached_property
     def runs_user_code(self) -> bool:
         return self.rule is not None and any(rule.runs_user_code for rule in self.rule.tree())
@@ -96,6 +103,13 @@ class Answer:
     reason: str
 
 
+class SuiteId(NamedTuple):
+    """One file may stand for several suites, which then differ in their names."""
+
+    file: Path
+    name: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class LoadedSuite:
     place: Place
@@ -114,6 +128,11 @@ class LoadedSuite:
     inputs: Mapping[Path, Input]
     load_warnings: tuple[Finding, ...]
     held_to_pack: bool
+    name: str = ""
+
+    @property
+    def id(self) -> SuiteId:
+        return SuiteId(self.path, self.name)
 
     @property
     def path(self) -> Path:
@@ -145,6 +164,10 @@ class LoadedSuite:
     def placed(self) -> list[int]:
         """The cases that say where they must fail."""
         return [index for index, case in enumerate(self.cases) if case.label.at is not None]
+
+    def recipe(self, check: Check) -> Recipe:
+        spec = read(check.place.source.value, (*check.place.steps, "rule"))
+        return Recipe(spec, self.path, self.project, self.plugins)
 
     def targets_of(self, check: Check) -> list[int]:
         return self._aimed.get(check.id, [])

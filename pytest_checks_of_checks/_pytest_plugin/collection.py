@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Generator
 from functools import cached_property
 from pathlib import Path
@@ -11,17 +10,16 @@ from typing import Any
 import pytest
 
 from .._base import limits
-from .._base.values import Json
 from .._documents.source import absolute, relative
 from .._loading.discovery import Entry
 from .._loading.selection import Selection
 from .._run.run import Run
 from .collectors import ChecksFile, case_items
-from .items import SuiteItem
+from .contributions import CONTRIBUTION, INVENTORY, Contribution, Inventory, packed
+from .items import CheckFailure, SuiteItem
 
-#: A JSON string on a test report, which is how results reach xdist's controller.
-CONTRIBUTION = "checks_of_checks_contribution"
-INVENTORY = "checks_of_checks_inventory"
+#: Marks the report of an item that failed with a message of ours, and not by some accident.
+DECIDED = "checks_of_checks_decided"
 
 
 class Collection:
@@ -94,32 +92,34 @@ class Collection:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport | None:
-        contribution = self._contribution(item, call.when) if isinstance(item, SuiteItem) else None
-        if contribution is None:
+        if not isinstance(item, SuiteItem):
+            return None
+        contribution = self._contribution(item, call.when)
+        is_decided = call.excinfo is not None and call.excinfo.errisinstance(CheckFailure)
+        if contribution is None and not is_decided:
             return None
         report = pytest.TestReport.from_item_and_call(item, call)
-        setattr(report, CONTRIBUTION, json.dumps({"path": self.run.shown(item.path), **contribution}))
+        setattr(report, DECIDED, is_decided)
+        if contribution is not None:
+            setattr(report, CONTRIBUTION, packed(contribution))
         return report
 
-    def _contribution(self, item: SuiteItem, when: str) -> Json:
+    def _contribution(self, item: SuiteItem, when: str) -> Contribution | None:
         if when == "setup" and item.path not in self._announced:  # before it runs, in case it kills the worker
             self._announced.add(item.path)
             entry = self._collected[item.path]
-            return {"header": self.run.header(entry)} if entry.kind == "suite" else None
-        return item.contribution() if when == "call" and item.has_run and item.contribution else None
+            if entry.kind == "suite":
+                header = self.run.header(entry)
+                return Contribution(header.key, header)
+        if when == "call" and item.has_run and item.contribution:
+            return item.contribution()
+        return None
 
-    def inventory(self) -> Json:
-        """What was collected, whether or not any of its items was selected."""
-        entries = self._collected.values()
-        return {
-            "suites": {
-                self.run.shown(each.path): self.run.errors(each, self.run.workspace.base)
-                for each in entries
-                if each.kind == "suite"
-            },
-            "stray_sets": list(filter(None, (self.run.stray_set(each) for each in entries if each.kind == "set"))),
-        }
+    def inventory(self) -> Inventory:
+        run, entries = self.run, self._collected.values()
+        suites = [run.bare_header(entry, run.errors(entry)) for entry in entries if entry.kind == "suite"]
+        return Inventory(suites, run.strays(entries))
 
     def pytest_sessionfinish(self) -> None:
         if hasattr(self._config, "workeroutput"):
-            self._config.workeroutput[INVENTORY] = json.dumps(self.inventory())
+            self._config.workeroutput[INVENTORY] = packed(self.inventory())

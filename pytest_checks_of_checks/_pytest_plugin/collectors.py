@@ -11,18 +11,18 @@ import pytest
 
 from .._base import limits
 from .._base.text import printable
-from .._base.values import Json
 from .._documents.source import Place, relative
 from .._evaluation.rows import declared_twins
+from .._findings.finding import listed_errors
 from .._loading.discovery import Entry
 from .._model.suite import Check, LoadedSuite
-from .._results import gates
 from .._results.evaluation import Evaluation
-from .._results.gates import Outcome
+from .._results.gates import FINDINGS_ITEM, gate_items, gate_outcome
+from .._results.parts import ItemOutcome
 from .._run.run import Run
-from .items import CheckOutcomes, SuiteItem, escape_id
+from .contributions import Contribution
+from .items import SuiteItem, escape_id
 
-_SECTIONS = {item: section for section, item in gates.SECTION_ITEMS.items()}
 _TOO_MANY = (
     f"This run would make more case items than the limit of {limits.CASE_ITEMS:,}, so it made none.\n"
     "Pass --checks-items=targeted or --checks-items=verdicts; the verdicts and reports are the same."
@@ -53,32 +53,36 @@ class ChecksFile(pytest.File):
         if evaluation is None:
             return
         if self.mode == "refused":
-            yield SuiteItem.from_parent(self, name="suite[item-limit]", place=place, outcome=lambda: Outcome(_TOO_MANY))
+            too_many = ItemOutcome(_TOO_MANY)
+            yield SuiteItem.from_parent(self, name="suite[item-limit]", place=place, outcome=lambda: too_many)
         for check in evaluation.suite.checks:
             yield CheckNode.from_parent(self, name=check.id, evaluation=evaluation, check=check, mode=self.mode)
-        for name in gates.suite_items(evaluation.header):
-            contribution = (
-                partial(self._section_contribution, evaluation, _SECTIONS[name]) if name in _SECTIONS else None
-            )
-            outcome = partial(self._suite_outcome, evaluation, name)
-            yield SuiteItem.from_parent(
-                self, name=f"suite[{name}]", place=place, outcome=outcome, contribution=contribution
-            )
+        for item in gate_items(evaluation.header):
+            outcome = partial(self._gate_outcome, evaluation, item)
+            yield SuiteItem.from_parent(self, name=f"suite[{item}]", place=place, outcome=outcome)
+        for item in evaluation.header.analyses:
+            yield self._analysis_item(evaluation, item, place)
 
-    def _well_formed(self) -> Outcome:
-        cwd = self.config.invocation_params.dir
+    def _well_formed(self) -> ItemOutcome:
+        errors, cwd = self.run.errors(self.entry), self.run.cwd
         consequence = ", so it gets no verdicts" if self.entry.kind == "suite" else ""
-        return gates.errors_outcome(relative(self.path, cwd), self.run.errors(self.entry, cwd), consequence)
+        return ItemOutcome(listed_errors(relative(self.path, cwd), errors, cwd, consequence) if errors else None)
 
-    def _suite_outcome(self, evaluation: Evaluation, name: str) -> Outcome:
-        if name == "reviewed":  # it needs no row
-            return gates.review_outcome(self.run.sections(evaluation, ["review"])["review"])
-        needs_pressure = name == "pressure" or (name == "findings" and self.run.options.fail_on == "warning")
-        sections = self.run.sections(evaluation, ["pressure"] if needs_pressure and self.run.options.pressure else [])
-        return gates.suite_outcome(name, evaluation.report(sections), evaluation.header)
+    def _gate_outcome(self, evaluation: Evaluation, item: str) -> ItemOutcome:
+        # An analysis finds no errors, so only a gate on warnings has to wait for it.
+        if item == FINDINGS_ITEM and evaluation.header.fail_on == "warning":
+            return gate_outcome(item, self.run.suite_result(self.entry))
+        return gate_outcome(item, evaluation.suite_result())
 
-    def _section_contribution(self, evaluation: Evaluation, section: str) -> Json:
-        return {"sections": self.run.sections(evaluation, [section])}
+    def _analysis_item(self, evaluation: Evaluation, item: str, place: Place) -> SuiteItem:
+        section = partial(self.run.section, evaluation, item)
+        return SuiteItem.from_parent(
+            self,
+            name=f"suite[{item}]",
+            place=place,
+            outcome=lambda: section().outcome(),
+            contribution=lambda: Contribution(evaluation.header.key, sections={item: section()}),
+        )
 
 
 class CheckNode(pytest.Class):
@@ -91,21 +95,24 @@ class CheckNode(pytest.Class):
 
     def collect(self) -> Iterator[pytest.Item]:
         evaluation, check = self.evaluation, self.check
-        outcomes = CheckOutcomes(evaluation, check, self.config.invocation_params.dir)
         for index in case_items(evaluation.suite, check, self.mode):
             case = evaluation.suite.cases[index]
             name = f"{case.kind}[{escape_id(case.id)}]"
-            yield SuiteItem.from_parent(self, name=name, place=case.label.place, outcome=partial(outcomes.case, index))
+            outcome = partial(evaluation.case_outcome, check, index)
+            yield SuiteItem.from_parent(self, name=name, place=case.label.place, outcome=outcome)
         for name, twin in declared_twins(check).items():
-            outcome = partial(outcomes.twin, name)
+            outcome = partial(self._twin_outcome, name)
             yield SuiteItem.from_parent(self, name=f"twin[{escape_id(name)}]", place=twin.place, outcome=outcome)
         yield SuiteItem.from_parent(
             self,
             name="verdict",
             place=check.place,
-            outcome=outcomes.verdict,
-            contribution=lambda: {"parts": {check.id: evaluation.part(check)}},
+            outcome=lambda: evaluation.part(check).verdict,
+            contribution=lambda: Contribution(evaluation.header.key, parts={check.id: evaluation.part(check)}),
         )
+
+    def _twin_outcome(self, name: str) -> ItemOutcome:
+        return self.evaluation.part(self.check).twins[name]
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, (self.check.place.line or 1) - 1, self.name

@@ -3,39 +3,58 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import shutil
 import tempfile
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 from .._base.text import printable
-from .._base.values import Json
-from .._documents.source import relative
-from .._loading.selection import foreign_message, no_suite_message
-from .._reports.files import remove_old, write_report
-from .._reports.terminal import Line, Terminal
-from .._results.assembly import assemble, bare_header, whole_report
-from .collection import CONTRIBUTION, INVENTORY, Collection
+from .._documents.source import absolute, relative
+from .._loading.selection import no_suite_message
+from .._reports.files import remove_reports, write_report
+from .._reports.lines import Line
+from .._reports.terminal import Terminal
+from .._results.assembly import assemble, whole_run
+from .._results.parts import CheckPart, Section, SuiteHeader
+from .._results.suite_result import RunResult, SuiteResult
+from .._run.run import skipped_by
+from .collection import DECIDED, Collection
+from .contributions import CONTRIBUTION, INVENTORY, Contribution, Inventory, unpacked
+from .report_paths import CACHE_FILE, CACHE_FOLDER, runs_items
 from .sharing import FOLDER_KEY
 
 _MANY_ITEMS = 10_000
-_RUNS_NOTHING = ("collectonly", "setuponly", "setupplan", "showfixtures", "show_fixtures_per_test", "cacheshow")
+
+
+@dataclass
+class _Heard:
+    """Of one suite."""
+
+    header: SuiteHeader | None = None
+    parts: dict[str, CheckPart] = field(default_factory=dict)
+    sections: dict[str, Section] = field(default_factory=dict)
+    #: The checks and suite items that came to no outcome of ours, as when their worker died.
+    lost: set[str] = field(default_factory=set)
+
+    def result(self, bare: SuiteHeader) -> SuiteResult:
+        parts = {check: part for check, part in self.parts.items() if check not in self.lost}
+        return assemble(self.header or bare, parts, self.sections, sorted(self.lost))
 
 
 class Gathering:
     def __init__(self, config: pytest.Config, collection: Collection, reports: list[Path], whole_project: bool) -> None:
         self._config, self._collection, self._whole_project = config, collection, whole_project
         self._reports = reports
-        self._runs_items = not any(config.getoption(name, False) for name in _RUNS_NOTHING)
-        self._heard: dict[str, Json] = {}
-        self._inventory: Json = None
+        self._runs_items = runs_items(config.option)
+        self._heard: dict[tuple[str, str], _Heard] = {}
+        self._inventory: Inventory | None = None
         self._has_collected = False
         self._folder: str | None = None
         self._items = 0
-        self._report: Json = None
+        self._result: RunResult | None = None
         self._notes: list[tuple[str, str]] = []
 
     def pytest_sessionstart(self) -> None:
@@ -43,10 +62,9 @@ class Gathering:
             return
         if not self._reports and (cache := getattr(self._config, "cache", None)):
             with contextlib.suppress(OSError):  # a read-only checkout still gets its verdicts
-                cache.set("checks-of-checks/used", True)  # has pytest make the folder, with its .gitignore
-                self._reports = [cache.mkdir("checks-of-checks") / "report.json"]
-        with contextlib.suppress(OSError):
-            remove_old(self._reports)
+                cache.set(f"{CACHE_FOLDER}/used", True)  # has pytest make the folder, with its .gitignore
+                self._reports = [cache.mkdir(CACHE_FOLDER) / CACHE_FILE]
+        remove_reports(self._reports)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -58,7 +76,7 @@ class Gathering:
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
         if inventory := getattr(node, "workeroutput", {}).get(INVENTORY):
-            self._inventory = json.loads(inventory)
+            self._inventory = unpacked(inventory)
 
     def pytest_collection_finish(self) -> None:
         self._has_collected = True
@@ -66,43 +84,54 @@ class Gathering:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._items += report.when == "call" and "checks_of_checks" in report.keywords
         if text := getattr(report, CONTRIBUTION, None):
-            contribution = json.loads(text)
-            heard = self._heard.setdefault(contribution["path"], {"header": None, "parts": {}, "sections": {}})
-            heard["header"] = contribution.get("header", heard["header"])
-            heard["parts"].update(contribution.get("parts", {}))
-            heard["sections"].update(contribution.get("sections", {}))
+            contribution: Contribution = unpacked(text)
+            heard = self._heard.setdefault(contribution.suite, _Heard())
+            heard.header = contribution.header or heard.header
+            heard.parts.update(contribution.parts)
+            heard.sections.update(contribution.sections)
+        has_lost_its_worker = report.when not in ("setup", "call", "teardown")  # whatever a rerun plugin makes of it
+        is_accident = report.failed and report.when != "teardown" and not getattr(report, DECIDED, False)
+        if has_lost_its_worker or is_accident:
+            self._note_loss(report.nodeid)
 
-    def _what_was_collected(self, interrupted: bool) -> Json:
+    def _note_loss(self, nodeid: str) -> None:
+        file, _, names = nodeid.partition("::")
+        entry = self._collection.selection.entries.get(absolute(self._config.rootpath / file))
+        if entry is not None and entry.kind == "suite":
+            key = self._collection.run.bare_header(entry).key
+            self._heard.setdefault(key, _Heard()).lost.add(names.partition("::")[0])
+
+    def _what_was_collected(self, interrupted: bool) -> Inventory:
         if self._inventory is not None and not interrupted:
             return self._inventory
         if self._has_collected and not interrupted:
             return self._collection.inventory()
-        run = self._collection.run
-        return {"suites": {run.shown(entry.path): [] for entry in self._collection.selection.suites}, "stray_sets": []}
+        return Inventory([self._collection.run.bare_header(entry) for entry in self._collection.selection.suites])
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         interrupted = session.exitstatus in (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR)
         inventory = self._what_was_collected(interrupted)
-        if not inventory["suites"] and session.exitstatus != pytest.ExitCode.USAGE_ERROR:
+        if not inventory.suites and session.exitstatus != pytest.ExitCode.USAGE_ERROR:
             where = "the project" if self._whole_project else "the given paths"
             self._notes.append((no_suite_message(where), "red" if self._whole_project else "yellow"))
             if self._whole_project and self._runs_items:
                 _fail(session)
         if not self._runs_items:
             return
-        suites = []
-        for path in {*inventory["suites"], *self._heard}:
-            heard = self._heard.get(path, {"header": None, "parts": {}, "sections": {}})
-            header = heard["header"] or bare_header(path, inventory["suites"].get(path))
-            suites.append(assemble(header, heard["parts"], heard["sections"]))
-        self._report = whole_report(suites, inventory["stray_sets"], interrupted=interrupted)
-        self._write_reports(session)
+        if any(heard.lost for heard in self._heard.values()):
+            _fail(session)
+        headers = [*(heard.header for heard in self._heard.values() if heard.header), *inventory.suites]
+        by_key = {header.key: header for header in headers}
+        suites = [self._heard.get(key, _Heard()).result(header) for key, header in by_key.items()]
+        base, skipped = self._collection.run.workspace.base, skipped_by(self._collection.selection)
+        self._result = whole_run(base, suites, inventory.strays, skipped, interrupted=interrupted)
+        self._write_reports(self._result, session)
 
-    def _write_reports(self, session: pytest.Session) -> None:
+    def _write_reports(self, result: RunResult, session: pytest.Session) -> None:
         cwd = self._config.invocation_params.dir
         for path in self._reports:
             try:
-                write_report(self._report, path)
+                write_report(result, path)
                 self._notes.append((f"report: {relative(path, cwd)}", ""))
             except OSError as error:
                 self._notes.append((f"The report {relative(path, cwd)} could not be written: {error.strerror}.", "red"))
@@ -112,14 +141,12 @@ class Gathering:
             self._notes.append(("No report was written, since pytest has no cache. Pass --checks-report=PATH.", ""))
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if self._report is None and not self._notes:
+        if self._result is None and not self._notes:
             return
         config, writer = self._config, self._config.get_terminal_writer()
         cwd = config.invocation_params.dir
-        terminal = Terminal(writer.fullwidth, config.getoption("verbose") > 0, self._collection.run.workspace.base, cwd)
-        lines: list[Line] = list(terminal.lines(self._report)) if self._report else []
-        for path in self._collection.selection.foreign:
-            lines += terminal.wrapped(foreign_message(relative(path, cwd)), 0)
+        terminal = Terminal(writer.fullwidth, config.getoption("verbose") > 0, cwd)
+        lines: list[Line] = list(terminal.lines(self._result)) if self._result else []
         if self._items > _MANY_ITEMS:
             hint = "--checks-items=targeted or --checks-items=verdicts gives the same verdicts sooner."
             lines += terminal.wrapped(f"This run made {self._items:,} items. {hint}", 0, "yellow")

@@ -11,18 +11,11 @@ from typing import Any, ClassVar
 import pytest
 
 from .._base.text import printable, printable_lines
-from .._base.values import Json
 from .._documents.source import Place, relative
-from .._model.row import NOT_ASKED
-from .._model.suite import Check
-from .._results import gates
-from .._results.evaluation import Evaluation
-from .._results.excuses import Excuses
-from .._results.explain import Explainer, case_fails
-from .._results.gates import Outcome
+from .._results.parts import ItemOutcome
+from .contributions import Contribution
 
 _relative_path = lru_cache(maxsize=256)(relative)
-_PASSED = Outcome()
 # What pytest or an IDE would split an id at, what a command line can't hold, and our own escapes.
 _UNSELECTABLE = re.compile(r"%(?=[0-9A-F]{2})|:(?=:)|(?<=:):|[^\x20-\x7e]")
 
@@ -55,8 +48,8 @@ class SuiteItem(pytest.Item):
         self,
         *,
         place: Place,
-        outcome: Callable[[], Outcome],
-        contribution: Callable[[], Json] | None = None,
+        outcome: Callable[[], ItemOutcome],
+        contribution: Callable[[], Contribution] | None = None,
         **kwargs: Any,
     ) -> None:
         """`contribution` gives what this item, once it has run, adds to the report."""
@@ -96,42 +89,3 @@ class SuiteItem(pytest.Item):
     def reportinfo(self) -> tuple[Path, int, str]:
         name = f"{self.parent.name}::{self.name}" if isinstance(self.parent, pytest.Class) else self.name
         return self.place.source.path, (self.place.line or 1) - 1, name
-
-
-class CheckOutcomes:
-    """The outcomes of one check's items."""
-
-    def __init__(self, evaluation: Evaluation, check: Check, cwd: Path) -> None:
-        self._evaluation, self._check, self._cwd = evaluation, check, cwd
-
-    def _explainer(self) -> Explainer:
-        return Explainer(self._evaluation.suite, self._check, self._evaluation.row(self._check), self._cwd)
-
-    def _excuses(self) -> Excuses:
-        excuses: Excuses = self._evaluation.once("excuses", lambda: Excuses(self._evaluation.header))
-        return excuses
-
-    def case(self, index: int) -> Outcome:
-        evaluation, check = self._evaluation, self._check
-        row, case = evaluation.row(check), evaluation.suite.cases[index]
-        if case_fails(evaluation.suite, check, row, index):
-            excuse = self._excuses().of_case(check.id, evaluation.result(check), case.id, good=case.kind == "good")
-            return Outcome(self._explainer().case(index), excuse)
-        if row.cells[index] == NOT_ASKED:
-            return Outcome(skip=f"no panel has answered for {check.id}")
-        if case.label.xfail and check.id in case.label.targets:
-            for finding in evaluation.report()["findings"]:
-                if finding["kind"] == gates.CLOSED_GAP and case.id in finding["cases"]:
-                    return Outcome(f"{case.label.place.shown(self._cwd)}: {finding['message']}")
-        return _PASSED
-
-    def verdict(self) -> Outcome:
-        result = self._evaluation.result(self._check)
-        if result["verdict"] != "trusted":
-            return Outcome(self._explainer().verdict(result), self._excuses().of_verdict(self._check.id, result))
-        return Outcome(self._explainer().closed_gap()) if self._check.xfail else _PASSED
-
-    def twin(self, name: str) -> Outcome:
-        if self._evaluation.row(self._check).twins[name] is not None:
-            return _PASSED
-        return Outcome(self._explainer().twin(name), self._check.xfail)

@@ -2,24 +2,32 @@
 
 from __future__ import annotations
 
+import contextlib
 import fnmatch
 import glob
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import pytest
 
+from .._base.text import printable
 from .._documents.source import absolute
-from .._loading.selection import Selection, SelectionError, matches_any
+from .._evaluation.runners import Runners
+from .._loading.barriers import matches_any
+from .._loading.selection import Selection, SelectionError
 from .._loading.workspace import Workspace
 from .._reports.files import ReportPathError, check_paths, wants_evidence
-from .._results.evaluation import Options
-from .._run.run import Run
+from .._run.replacing import refuse_losses
+from .._run.run import Options, Run
 from .._run.self_test import SelfTestError
+from .._usercode.exits import EXIT_GUARD
 from .collection import Collection
 from .gathering import Gathering
+from .report_paths import asked_reports
 from .sharing import FOLDER_KEY, share_through
+from .timeouts import TimeoutPerCall
 
 
 def activate(config: pytest.Config) -> None:
@@ -27,28 +35,23 @@ def activate(config: pytest.Config) -> None:
     worker_input = getattr(config, "workerinput", None)
     given = _given_paths(config)
     checks_paths = [] if given else [absolute(_ini_folder(config) / each) for each in config.getini("checks_paths")]
-    reports = [absolute(cwd / os.path.expanduser(each)) for each in config.getoption("--checks-report") or ()]
-    signers = config.getini("checks_allowed_signers")
-    allowed_signers = absolute(_ini_folder(config) / signers) if signers else None
-    options = Options.of(config.option, "checks_", allowed_signers, evidence=wants_evidence(reports))
+    reports = asked_reports(config.option, cwd)
+    options = Options.of(config.option, "checks_", partial(_ini_file, config), evidence=wants_evidence(reports))
     named = [path for path in given if path.suffix != ".py"] + list(filter(os.path.isfile, checks_paths))
     workspace = Workspace(named, cwd, pack_only=config.getoption("--checks-pack-only"))
-    selection, skip = Selection(workspace), _skipper(config)
+    timeouts = TimeoutPerCall()
+    share = share_through(worker_input and worker_input.get(FOLDER_KEY))
     try:
         if worker_input is None:
             check_paths(reports, given)
-        run = Run(workspace, options, share_through(worker_input and worker_input.get(FOLDER_KEY)))
-        if not given:
-            selection.add_project(checks_paths, skip)
+        run = Run(workspace, options, cwd, share, Runners(timeouts.limit))
+        selection = _select(config, workspace, given, checks_paths)
+        if worker_input is None:
+            refuse_losses(reports, selection)
     except (ReportPathError, SelectionError, SelfTestError) as error:
-        raise pytest.UsageError(f"checks-of-checks: {error}") from None
-    # A node id asks for that item alone, and not for the suites of its set.
-    whole_files = {absolute(cwd / each) for each in config.args if "::" not in each}
-    for path in given:
-        if os.path.isdir(path):
-            selection.add_folder(path, skip)
-        elif os.path.isfile(path) and path.suffix != ".py":
-            selection.add_file(path, named=path in whole_files)
+        raise pytest.UsageError(f"checks-of-checks: {printable(str(error))}") from None
+    _keep_standard_error(config)
+    config.pluginmanager.register(timeouts, "checks-of-checks-timeouts")
     config.add_cleanup(run.close)
     collection = Collection(config, run, selection)
     config.pluginmanager.register(collection, "checks-of-checks-collection")
@@ -57,6 +60,38 @@ def activate(config: pytest.Config) -> None:
         config.pluginmanager.register(
             Gathering(config, collection, reports, whole_project), "checks-of-checks-gathering"
         )
+
+
+def _select(config: pytest.Config, workspace: Workspace, given: list[Path], checks_paths: list[Path]) -> Selection:
+    selection, skip = Selection(workspace), _skipper(config)
+    if not given:
+        selection.add_project(checks_paths, skip)
+    # A node id asks for that item alone, and not for the suites of its set.
+    whole_files = {absolute(config.invocation_params.dir / each) for each in config.args if "::" not in each}
+    for path in given:
+        if os.path.isdir(path):
+            selection.add_folder(path, skip)
+        elif os.path.isfile(path) and path.suffix != ".py":
+            selection.add_file(path, named=path in whole_files)
+    return selection
+
+
+def _keep_standard_error(config: pytest.Config) -> None:
+    """From before pytest captures it, for the last words of a process that a check ends."""
+    before = EXIT_GUARD.descriptor
+
+    def restore() -> None:
+        os.close(EXIT_GUARD.descriptor)
+        EXIT_GUARD.descriptor = before
+
+    with contextlib.suppress(OSError):
+        EXIT_GUARD.descriptor = os.dup(2)
+        config.add_cleanup(restore)
+
+
+def _ini_file(config: pytest.Config, name: str) -> Path | None:
+    value = config.getini(name)
+    return absolute(_ini_folder(config) / value) if value else None
 
 
 def _ini_folder(config: pytest.Config) -> Path:

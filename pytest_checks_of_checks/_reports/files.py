@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from .._base.values import Json
 from .._documents.writing import json_text, write_atomically
 from .._loading.discovery import kind_by_name
+from .._results.report_json import run_json
+from .._results.suite_result import RunResult
+
+# How each of the formats starts.
+_OUR_START = re.compile(
+    rb'\{\s*"format": ?"checks-of-checks\.report\.|## Checks of checks: |\s*<!doctype html>.*<title>Checks of checks: ',
+    re.DOTALL,
+)
 
 
 class ReportPathError(ValueError):
@@ -41,23 +50,33 @@ def check_paths(paths: Sequence[Path], inputs: Sequence[Path]) -> None:
             raise ReportPathError(f"can't write the report {path}: {problem}.")
 
 
-def remove_old(paths: Sequence[Path]) -> None:
-    """A run that is killed must not leave the last run's report to be taken for its own."""
+def is_our_report(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return _OUR_START.match(file.read(1000)) is not None
+    except OSError:
+        return False
+
+
+def remove_reports(paths: Iterable[Path]) -> None:
+    """A run that ends early must not leave the last run's report to be taken for its own."""
     for path in paths:
-        path.resolve().unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            path.resolve().unlink()
 
 
-def write_report(report: Json, path: Path) -> None:
+def write_report(run: RunResult, path: Path) -> None:
     suffix = path.suffix.lower()
     if suffix == ".html":
         from .html import render_html
 
-        text = render_html(report)
+        text = render_html(run)
     elif suffix == ".md":
         from .markdown import render_markdown
 
-        text = render_markdown(report)
+        text = render_markdown(run)
     else:
-        suites = [{key: value for key, value in suite.items() if key != "evidence"} for suite in report["suites"]]
-        text = json_text({**report, "suites": suites})
+        text = json_text(run_json(run))
     write_atomically(path, text.encode())

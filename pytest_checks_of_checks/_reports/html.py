@@ -9,9 +9,13 @@ from pathlib import Path
 
 import jinja2
 
+from .._analyses.pressure.section import PressureSection
+from .._analyses.review.section import ReviewSection
 from .._base.text import printable
 from .._base.values import Json
-from .._documents.source import with_line
+from .._findings.kinds import Kind
+from .._results.evidence import CaseEvidence, RowEvidence
+from .._results.suite_result import RanCheck, RunResult, SuiteResult
 from . import phrases
 
 _ASSETS = Path(__file__).parent / "assets"
@@ -26,7 +30,7 @@ def _script_data(value: Json) -> str:
     return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def render_html(report: Json) -> str:
+def render_html(run: RunResult) -> str:
     style, script, template = (
         (_ASSETS / name).read_text("utf-8") for name in ("report.css", "report.js", "report.html")
     )
@@ -34,9 +38,13 @@ def render_html(report: Json) -> str:
         autoescape=True, finalize=_inert, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
     return environment.from_string(template).render(
-        report=report,
+        report=run,
+        identity=id,
+        waiver_reasons=lambda suite: {id(finding): waiver.reason for finding, waiver in suite.waived},
+        Kind=Kind,
+        PressureSection=PressureSection,
+        ReviewSection=ReviewSection,
         phrases=phrases,
-        with_line=with_line,
         matrix=lambda suite: _script_data(_matrix(suite)),
         style=style,
         script=script,
@@ -44,12 +52,25 @@ def render_html(report: Json) -> str:
     )
 
 
-def _matrix(suite: Json) -> Json:
-    evidence = suite["evidence"]
-    checks = [
-        {"id": name, "why": printable(check["why"]), "verdict": check["verdict"], **evidence["rows"][name]}
-        for name, check in suite["checks"].items()
-    ]
-    uncaught = [index for index, caught in enumerate(suite["caught"].values()) if not caught]
-    first_bad = len(evidence["cases"]) - len(suite["caught"])
-    return {"checks": checks, "cases": evidence["cases"], "uncaught": [first_bad + index for index in uncaught]}
+def _matrix(suite: SuiteResult) -> Json:
+    """What the page's script draws."""
+    cases = suite.header.evidence or ()
+    first_bad = len(cases) - len(suite.caught)
+    return {
+        "checks": [_matrix_row(check, check.evidence) for check in suite.checks if check.evidence],
+        "cases": [_matrix_case(case) for case in cases],
+        "uncaught": [first_bad + index for index, caught in enumerate(suite.caught.values()) if not caught],
+    }
+
+
+def _matrix_row(check: RanCheck, row: RowEvidence) -> Json:
+    return {"id": check.id, "why": printable(check.header.why), "verdict": check.result.verdict, **vars(row)}
+
+
+def _matrix_case(case: CaseEvidence) -> Json:
+    entry: dict[str, Json] = {"id": case.id, "kind": case.kind, "place": case.place}
+    if case.why:
+        entry["why"] = case.why
+    if case.base is None:
+        return {**entry, "lines": case.lines}
+    return {**entry, "base": case.base, "splice": case.splice, "change": case.change}

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
+from .._analyses.pressure.section import PressureSection
+from .._analyses.review.section import ReviewSection
 from .._base.text import count, printable, shorten
-from .._base.values import Json
-from .._documents.source import with_line
+from .._findings.finding import Finding
+from .._model.panel import Panel
+from .._results.check_result import VERDICTS_BEST_FIRST
+from .._results.suite_result import RanCheck, RunResult, SuiteResult
 from . import phrases
 
 _LIMIT = 60_000  # GitHub refuses a comment of more than 65,536 characters
@@ -25,23 +30,22 @@ def _text(text: str) -> str:
     )
 
 
-def _bullets(lines: list[str], indent: str = "") -> Iterator[str]:
+def _bullets(lines: Sequence[str], indent: str = "") -> Iterator[str]:
     yield from (f"{indent}- {_text(line)}" for line in lines[:_LISTED])
     if len(lines) > _LISTED:
         yield f"{indent}- and {len(lines) - _LISTED:,} more"
 
 
-def render_markdown(report: Json) -> str:
-    suites = sorted(report["suites"], key=lambda suite: suite["passed"])
-    failed = sum(not suite["passed"] for suite in suites)
-    text = f"## Checks of checks: {phrases.outcome(report)}\n\n{count(len(suites), 'suite')}" + (
-        f", {failed} not passed.\n" if failed else ".\n"
-    )
+def render_markdown(run: RunResult) -> str:
+    suites = sorted(run.suites, key=lambda suite: suite.passed)
+    text = f"## Checks of checks: {phrases.outcome(run)}\n\n{count(len(suites), 'suite')}"
+    failed = sum(not suite.passed for suite in suites)
+    text += f", {failed} not passed.\n" if failed else ".\n"
     blocks = [
-        [f"### {_text(stray['path'])}: not used by any suite", "", *_findings(stray["findings"])]
-        for stray in report["stray_sets"]
+        [f"### {_text(stray.path)}: not used by any suite", "", *_findings(stray.errors, stray.base)]
+        for stray in run.strays
     ]
-    blocks += [list(_suite(suite, fold=len(suites) > 1 and suite["passed"])) for suite in suites]
+    blocks += [list(_suite(suite, fold=len(suites) > 1 and suite.passed)) for suite in suites]
     for position, lines in enumerate(blocks):
         block = "\n" + "\n".join(lines).rstrip() + "\n"
         if len((text + block).encode()) > _LIMIT:
@@ -52,40 +56,43 @@ def render_markdown(report: Json) -> str:
     return text
 
 
-def _suite(suite: Json, *, fold: bool) -> Iterator[str]:
-    yield f"### {_text(suite['path'])}: {phrases.tally(suite)}"
+def _suite(suite: SuiteResult, *, fold: bool) -> Iterator[str]:
+    yield f"### {_text(suite.header.path)}: {phrases.tally(suite)}"
     yield "\n<details><summary>Details</summary>\n" if fold else ""
-    checks = sorted(suite["checks"].items(), key=lambda item: -list(phrases.VERDICT_MARKS).index(item[1]["verdict"]))
+    checks = sorted(suite.checks, key=lambda check: -VERDICTS_BEST_FIRST.index(check.result.verdict))
     if checks:
         yield "| Check | Good passed | Kills | Verdict | Reason |\n|---|--:|--:|---|---|"
-    for name, check in checks[:_ROWS]:
-        verdict = f"{phrases.VERDICT_MARKS[check['verdict']]} {check['verdict']}"
-        figures = f"{check['passes_good']}/{check['good_total']} | {len(check['killed'])}"
-        yield f"| {_text(name)} | {figures} | {verdict} | {_text(phrases.reason(check))} |"
+    for check in checks[:_ROWS]:
+        result = check.result
+        verdict = f"{phrases.VERDICT_MARKS[result.verdict]} {result.verdict}"
+        figures = f"{result.passes_good}/{result.good_total} | {len(result.killed)}"
+        yield f"| {_text(check.id)} | {figures} | {verdict} | {_text(phrases.reason(check))} |"
     yield f"\nAnd {count(len(checks) - _ROWS, 'more check')}.\n" if len(checks) > _ROWS else ""
-    judged = [
-        f"{name}: {phrases.agreement(check['agreement'])}; "
-        + ", ".join(f"{each['name']} ({phrases.judge_role(each)})" for each in check["judges"])
-        for name, check in checks
-        if check.get("judges")
-    ]
-    lists = {
-        "Failed items": suite.get("failed", []),
-        "Uncaught": phrases.uncaught(suite),
-        "Differences from `expected`": suite.get("expected", {}).get("differences", []),
-        "Judges": judged,
-        "Pressure": [phrases.share(suite["pressure"])] if "pressure" in suite else [],
-        "Review": [phrases.review_status(suite["review"]), *suite["review"]["notes"]] if "review" in suite else [],
-    }
-    for title, lines in lists.items():
+    for title, lines in _lists(suite, checks):
         if lines:
             yield from (f"**{title}**", "", *_bullets(lines), "")
-    yield from _findings(suite["findings"])
+    yield from _findings(suite.findings, suite.header.base)
     if fold:
         yield "</details>"
 
 
-def _findings(findings: list[Json]) -> Iterator[str]:
+def _lists(suite: SuiteResult, checks: Sequence[RanCheck]) -> Iterator[tuple[str, Sequence[str]]]:
+    yield "Failed items", list(suite.failures)
+    yield "Uncaught", phrases.uncaught(suite)
+    yield "Differences from `expected`", suite.differences or ()
+    yield "Judges", [_judges(check.id, panel) for check in checks if (panel := check.result.panel) and panel.judges]
+    if pressure := suite.section(PressureSection):
+        yield "Pressure", [phrases.whole_share(pressure)]
+    if review := suite.section(ReviewSection):
+        yield "Review", [phrases.review_status(review), *review.notes]
+
+
+def _judges(check: str, panel: Panel) -> str:
+    judges = ", ".join(f"{judge.name} ({phrases.judge_role(judge)})" for judge in panel.judges)
+    return f"{check}: {phrases.agreement(panel.agreement)}; {judges}"
+
+
+def _findings(findings: Sequence[Finding], base: Path) -> Iterator[str]:
     for kind, group in phrases.by_kind(findings).items():
-        lines = [f"{with_line(each['file'], each['line'])}: {phrases.finding_text(each)}" for each in group]
-        yield from (f"**{group[0]['severity']} {kind}** ({len(group):,})", "", *_bullets(lines), "")
+        lines = [f"{each.position.shown(base)}: {phrases.finding_text(each)}" for each in group]
+        yield from (f"**{group[0].severity} {kind.word}** ({len(group):,})", "", *_bullets(lines), "")

@@ -3,92 +3,102 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
 
-from .._base.text import count, show
-from .._base.values import Json
+from .._analyses.pressure.section import PinnedShare, PressureSection
+from .._analyses.review.section import ReviewSection
+from .._base.text import count
+from .._documents.source import relative
+from .._findings.finding import Finding
+from .._findings.kinds import SEVERITIES, Kind
+from .._model.panel import Agreement, Rate, Scorecard
+from .._results.check_result import VERDICTS_BEST_FIRST
+from .._results.suite_result import RanCheck, RunResult, Skipped, SuiteResult
 
 VERDICT_MARKS = {"trusted": "✓", "revise": "△", "reject": "✗"}
 NO_HYPOTHESIS = "The crash search didn't run: it needs the extra `hypothesis` (pip install hypothesis)."
 
 
-def outcome(report: Json) -> str:
-    if not report["passed"]:
+def outcome(run: RunResult) -> str:
+    if not run.passed:
         return "did not pass"
-    has_gaps = any(
-        suite["known_gaps"] or any(each["xfail"] for each in suite["checks"].values()) for suite in report["suites"]
-    )
+    has_gaps = any(suite.known_gaps or any(check.excuse for check in suite.checks) for suite in run.suites)
     return "passed, with known gaps" if has_gaps else "passed"
 
 
-def tally(suite: Json) -> str:
-    verdicts = Counter(check["verdict"] for check in suite["checks"].values())
-    parts = [f"{verdicts[verdict]} {verdict}" for verdict in VERDICT_MARKS if verdicts[verdict]]
-    if suite["status"] == "invalid":
-        return f"{count(len(suite['findings']), 'error')}, so no verdicts"
-    if suite["status"] == "partial":
-        parts.append(f"partial ({len(suite['not_run'])} not run)" if suite.get("not_run") else "not run")
+def tally(suite: SuiteResult) -> str:
+    if suite.status == "invalid":
+        return f"{count(len(suite.findings), 'error')}, so no verdicts"
+    parts = verdict_counts(suite)
+    if suite.status == "partial":
+        parts.append(f"partial ({len(suite.not_run)} not run)" if suite.not_run else "not run")
     return ", ".join(parts)
 
 
-def reason(check: Json) -> str:
-    notes = (["advisory"] if check["stage"] == "advisory" else []) + (["known gap"] if check["xfail"] else [])
-    unpinned = [name for name, case in check.get("twins", {}).items() if case is None]
-    notes += [f"no case tells it from its twin {name}" for name in unpinned]
-    return str(check["reason"]) + "".join(f" [{note}]" for note in notes)
+def verdict_counts(suite: SuiteResult) -> list[str]:
+    verdicts = Counter(check.result.verdict for check in suite.checks)
+    return [f"{verdicts[verdict]} {verdict}" for verdict in VERDICTS_BEST_FIRST if verdicts[verdict]]
 
 
-def uncaught(suite: Json) -> list[str]:
-    gaps = suite.get("known_gaps", {})
-    return [case + (" [known gap]" if case in gaps else "") for case, caught in suite["caught"].items() if not caught]
+def reason(check: RanCheck) -> str:
+    notes = []
+    if not check.header.gating:
+        notes.append("advisory")
+    if check.excuse:
+        notes.append("known gap")
+    notes += [f"no case tells it from its twin {name}" for name, case in check.result.twins.items() if case is None]
+    return str(check.result.reason) + "".join(f" [{note}]" for note in notes)
 
 
-def by_kind(findings: list[Json]) -> dict[str, list[Json]]:
+def uncaught(suite: SuiteResult) -> list[str]:
+    return [f"{case} [known gap]" if case in suite.known_gaps else case for case in suite.uncaught]
+
+
+def by_kind(findings: Iterable[Finding]) -> dict[Kind, list[Finding]]:
     """Errors first, notes last."""
-    groups: dict[str, list[Json]] = {}
-    for finding in sorted(findings, key=lambda each: ("error", "warning", "note").index(each["severity"])):
-        groups.setdefault(finding["kind"], []).append(finding)
+    groups: dict[Kind, list[Finding]] = {}
+    for finding in sorted(findings, key=lambda each: SEVERITIES.index(each.severity)):
+        groups.setdefault(finding.kind, []).append(finding)
     return groups
 
 
-def finding_text(finding: Json) -> str:
-    text = f"{finding['check']}: {finding['message']}" if finding["check"] else finding["message"]
-    if finding["kind"] == "unpinned-clause":
-        return f"{text} {_witness(finding['witness'])}"
-    return str(text)
+def finding_text(finding: Finding) -> str:
+    remark = finding.facts.remark() if finding.facts else ""
+    return f"{finding.headline} {remark}" if remark else finding.headline
 
 
-def _witness(witness: Json) -> str:
-    if witness is None:
-        return "No witness was found."
-    operator = witness["operator"]
-    detail = f" to {show(operator['value'], 60)}" if "value" in operator else ""
-    detail += f" {show(operator['text'], 60)}" if "text" in operator else ""
-    return f"Witness: {operator['op']} {operator['path']}{detail} in {witness['applies_to'][0]}"
+def skipped(each: Skipped, base: Path) -> str:
+    return f"skipped {relative(each.path, base)}: {each.why}."
 
 
-def share(figures: Json) -> str:
-    twins, pinned = figures["twins"], figures["pinned"]
+def share(figures: PinnedShare) -> str:
+    twins, pinned = figures
     return f"{pinned:,} of {count(twins, 'twin')} pinned ({pinned * 100 // twins}%)" if twins else "no twins"
 
 
-def agreement(figures: Json) -> str:
-    named = [
-        f"{name} {'undefined' if figures[name] is None else format(figures[name], '.2f')}"
-        for name in ("alpha", "kappa")
-        if name in figures
-    ]
-    return ", ".join(named) + (f" ({figures['undefined']})" if "undefined" in figures else "")
+def whole_share(pressure: PressureSection) -> str:
+    if not pressure.unmeasured:
+        return share(pressure.total)
+    return f"{share(pressure.total)}; {count(len(pressure.unmeasured), 'check')} not measured"
 
 
-def rate(figures: Json) -> str:
-    interval = figures["interval"]
-    return f"{figures['count']}/{figures['of']}" + (f" ({interval[0]:.0%} to {interval[1]:.0%})" if interval else "")
+def agreement(figures: Agreement) -> str:
+    named = [f"{name} undefined" if value is None else f"{name} {value:.2f}" for name, value in figures.figures.items()]
+    return ", ".join(named) + (f" ({figures.why_undefined})" if figures.why_undefined else "")
 
 
-def judge_role(judge: Json) -> str:
-    return f"{judge['kind']}, " + ("decides" if judge["decides"] else judge["excluded"] or "doesn't decide")
+def rate(figures: Rate) -> str:
+    interval = figures.interval
+    return f"{figures.count}/{figures.of}" + (f" ({interval[0]:.0%} to {interval[1]:.0%})" if interval else "")
 
 
-def review_status(review: Json) -> str:
-    unsigned = "" if review["signatures_checked"] or not review["accepted"] else " (signatures not checked)"
-    return f"{'accepted' if review['accepted'] else 'not accepted'}: {review['summary']}{unsigned}"
+def judge_role(judge: Scorecard) -> str:
+    role = "decides" if judge.decides else judge.excluded or "doesn't decide"
+    return f"{judge.kind}, {role}"
+
+
+def review_status(review: ReviewSection) -> str:
+    if not review.accepted:
+        return f"not accepted: {review.summary}"
+    return f"accepted: {review.summary}" + ("" if review.signatures_checked else " (signatures not checked)")

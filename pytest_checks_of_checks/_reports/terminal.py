@@ -1,170 +1,153 @@
-"""The summary for a terminal, as lines of coloured pieces. pytest and the commands each write them out."""
+"""The summary for a terminal."""
 
 from __future__ import annotations
 
-import shlex
-import textwrap
-import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from .._base.text import printable, some
-from .._base.values import Json
-from .._documents.source import relative, with_line
+from .._analyses.pressure.facts import Unpinned
+from .._analyses.pressure.section import PressureSection
+from .._analyses.review.section import ReviewSection
+from .._base.text import some
+from .._findings.finding import Finding
+from .._findings.kinds import Kind
 from .._loading.discovery import stem_of
+from .._model.panel import Panel
+from .._results.suite_result import RanCheck, RunResult, SuiteResult
 from . import phrases
+from .lines import COLOURS, Line, Screen, wrap
 
-#: Text with its style: "bold", "green", "yellow", "red" or "".
-Line = list[tuple[str, str]]
-_COLOURS = {"trusted": "green", "revise": "yellow", "reject": "red", "error": "red", "warning": "yellow", "note": ""}
 _MANY_SUITES = 4
 _SHOWN_PER_KIND = 5
+_SHOWN_ERRORS = 50
+_NARROWEST_REASON = 20
 
 
-def _columns(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+class _TableRow(NamedTuple):
+    check: str
+    good: str
+    kills: str
+    verdict: str
+    reason: str
 
 
-@dataclass(frozen=True)
-class Terminal:
-    width: int
-    verbose: bool
-    #: The report's paths are relative to `base`; a terminal's links are relative to `cwd`.
-    base: Path
-    cwd: Path
-
-    def lines(self, report: Json) -> Iterator[Line]:
-        is_brief = len(report["suites"]) >= _MANY_SUITES and not self.verbose
-        for suite in report["suites"]:
-            all_trusted = all(check["verdict"] == "trusted" for check in suite["checks"].values())
-            colour = (
-                "green"
-                if suite["passed"] and all_trusted
-                else "red"
-                if suite.get("failed") or suite["status"] == "invalid"
-                else "yellow"
-            )
-            title = f"{self.path(suite['path'])}: {phrases.tally(suite)}"
-            if is_brief and colour == "green" and "pressure" not in suite:
-                kinds = phrases.by_kind(suite["findings"])
-                yield from self.wrapped(title + (f" ({', '.join(kinds)}; -v shows them)" if kinds else ""), 0, colour)
+class Terminal(Screen):
+    def lines(self, run: RunResult) -> Iterator[Line]:
+        is_brief = len(run.suites) >= _MANY_SUITES and not self.verbose
+        for suite in run.suites:
+            colour = _colour(suite)
+            title = f"{self.path(suite.header.id.file)}: {phrases.tally(suite)}"
+            if is_brief and colour == "green" and not suite.section(PressureSection):
+                kinds = ", ".join(kind.word for kind in phrases.by_kind(suite.findings))
+                yield from self.wrapped(f"{title} ({kinds}; -v shows them)" if kinds else title, 0, colour)
                 continue
             yield from self.wrapped(title, 0, colour)
             yield from self._suite(suite)
             yield []
-        for stray in report["stray_sets"]:
-            yield from self.wrapped(f"{self.path(stray['path'])}: not used by any suite", 0, "red")
-            yield from self._findings(stray["findings"])
+        for stray in run.strays:
+            yield from self.wrapped(f"{self.path(stray.file)}: not used by any suite", 0, "red")
+            yield from self._findings(stray.errors)
+        for each in run.skipped:
+            yield from self.wrapped(phrases.skipped(each, self.cwd), 0)
 
-    def path(self, file: str) -> str:
-        return relative(self.base / file, self.cwd)
-
-    def wrapped(self, text: str, indent: int, style: str = "") -> Iterator[Line]:
-        for line in self._wrap(text, self.width, " " * indent, " " * (indent + 2)):
-            yield [(line, style)]
-
-    @staticmethod
-    def _wrap(text: str, width: int, first: str = "", rest: str = "") -> list[str]:
-        text = printable(text)
-        for narrower in (width, width * 3 // 4, width // 2):  # textwrap counts a wide character as one
-            lines = textwrap.wrap(
-                text, max(narrower, 12), initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
-            )
-            if text.isascii() or all(_columns(line) <= width for line in lines):
-                break
-        return lines or [""]
-
-    def _suite(self, suite: Json) -> Iterator[Line]:
-        if suite["checks"]:
-            yield from self._table(suite["checks"])
+    def _suite(self, suite: SuiteResult) -> Iterator[Line]:
+        if suite.checks:
+            yield from self._table(suite.checks)
         if uncaught := phrases.uncaught(suite):
             yield from self.wrapped(f"uncaught: {some(uncaught, len(uncaught) if self.verbose else 10)}", 2, "yellow")
-        for difference in suite.get("expected", {}).get("differences", [])[:_SHOWN_PER_KIND]:
+        for difference in islice(suite.differences or (), _SHOWN_PER_KIND):
             yield from self.wrapped(f"differs from `expected`: {difference}", 2, "red")
-        for name, check in suite["checks"].items():
-            if check.get("judges"):
-                yield from self._judges(name, check)
-        if "pressure" in suite:
-            yield from self._pressure(suite)
-        yield from self._findings(suite["findings"])
-        if "review" in suite:
-            yield from self.wrapped(
-                f"review: {phrases.review_status(suite['review'])}",
-                2,
-                "green" if suite["review"]["accepted"] else "red",
-            )
-            for note in suite["review"]["notes"][:_SHOWN_PER_KIND]:
-                yield from self.wrapped(note, 4)
-        if any(each["kind"] == "unpinned-clause" and each["witness"] for each in suite["findings"]):
-            yield from self._suggest_command(suite)
+        for check in suite.checks:
+            if check.result.panel and check.result.panel.judges:
+                yield from self._judges(check.id, check.result.panel)
+        if pressure := suite.section(PressureSection):
+            yield from self._pressure(suite, pressure)
+        yield from self._findings(suite.findings)
+        if review := suite.section(ReviewSection):
+            yield from self._review(review)
+        if any(isinstance(each.facts, Unpinned) and each.facts.witness for each in suite.findings):
+            yield from self._suggest_command(suite.header.id.file)
 
-    def _table(self, checks: Json) -> Iterator[Line]:
-        rows = [("check", "good passed", "kills", "verdict", "reason")] + [
-            (
-                name,
-                f"{check['passes_good']}/{check['good_total']}",
-                str(len(check["killed"])),
-                check["verdict"],
-                phrases.reason(check),
-            )
-            for name, check in checks.items()
-        ]
-        good, kills = (max(len(row[column]) for row in rows) for column in (1, 2))
-        names = min(max(len(row[0]) for row in rows), max(self.width - good - kills - 15, 8))
+    def _table(self, checks: Sequence[RanCheck]) -> Iterator[Line]:
+        heading = _TableRow("check", "good passed", "kills", "verdict", "reason")
+        rows = [heading, *map(_table_row, checks)]
+        good = max(len(row.good) for row in rows)
+        kills = max(len(row.kills) for row in rows)
+        names = min(max(len(row.check) for row in rows), max(self.width - good - kills - 15, 8))
         indent = names + good + kills + 17
-        for position, (name, passed, killed, verdict, reason) in enumerate(rows):
-            style = "" if position else "bold"
+        for row in rows:
+            style = "bold" if row is heading else ""
+            name = row.check
             if len(name) > names:
                 yield from self.wrapped(name, 2)
-            start = f"  {name if len(name) <= names else '':<{names}}  {passed:>{good}}  {killed:>{kills}}  "
-            line = [(start, style), (verdict, _COLOURS.get(verdict, style))]
-            if self.width - indent >= 20:
-                first, *rest = self._wrap(reason, self.width - indent)
-                yield [*line, (" " * (9 - len(verdict)) + first, style)]
+                name = ""
+            start = f"  {name:<{names}}  {row.good:>{good}}  {row.kills:>{kills}}  "
+            line = [(start, style), (row.verdict, COLOURS.get(row.verdict, style))]
+            if self.width - indent >= _NARROWEST_REASON:
+                first, *rest = wrap(row.reason, self.width - indent)
+                yield [*line, (" " * (9 - len(row.verdict)) + first, style)]
                 yield from ([(" " * indent + each, "")] for each in rest)
             else:
                 yield line
-                yield from self.wrapped(reason, 4) if position else ()
+                if row is not heading:
+                    yield from self.wrapped(row.reason, 4)
 
-    def _findings(self, findings: list[Json]) -> Iterator[Line]:
+    def _findings(self, findings: Sequence[Finding]) -> Iterator[Line]:
         for kind, group in phrases.by_kind(findings).items():
-            severity = group[0]["severity"]
-            yield from self.wrapped(
-                f"{severity} {kind}" + (f" ({len(group):,})" if len(group) > 1 else ""), 2, _COLOURS[severity]
-            )
-            if kind == "uncovered-field":
-                yield from self.wrapped(some([each["path"] for each in group], len(group) if self.verbose else 12), 4)
+            severity = group[0].severity
+            number = f" ({len(group):,})" if len(group) > 1 else ""
+            yield from self.wrapped(f"{severity} {kind.word}{number}", 2, COLOURS[severity])
+            if kind is Kind.UNCOVERED_FIELD:
+                paths = [each.path or "$" for each in group]
+                yield from self.wrapped(some(paths, len(group) if self.verbose else 12), 4)
                 continue
-            shown = sorted(group, key=lambda each: each.get("witness", True) is None)
-            shown = shown if self.verbose else shown[: 50 if severity == "error" else _SHOWN_PER_KIND]
+            shown = sorted(group, key=lambda each: bool(each.facts and each.facts.is_unproven))
+            if not self.verbose:
+                most = _SHOWN_ERRORS if severity == "error" else _SHOWN_PER_KIND
+                shown = shown[:most]
             for each in shown:
-                yield from self.wrapped(
-                    f"{with_line(self.path(each['file']), each['line'])}: {phrases.finding_text(each)}", 4
-                )
+                yield from self.wrapped(f"{each.position.shown(self.cwd)}: {phrases.finding_text(each)}", 4)
             if len(shown) < len(group):
                 yield from self.wrapped(f"... and {len(group) - len(shown):,} more (-v shows all)", 4)
 
-    def _judges(self, name: str, check: Json) -> Iterator[Line]:
-        yield from self.wrapped(f"judges of {name}: {phrases.agreement(check['agreement'])}", 2, "bold")
-        for judge in check["judges"]:
-            rates = f"caught {phrases.rate(judge['bad_caught'])} bad, failed {phrases.rate(judge['good_failed'])} good"
-            yield from self.wrapped(f"{judge['name']} ({phrases.judge_role(judge)}): {rates}", 4)
+    def _judges(self, name: str, panel: Panel) -> Iterator[Line]:
+        yield from self.wrapped(f"judges of {name}: {phrases.agreement(panel.agreement)}", 2, "bold")
+        for judge in panel.judges:
+            rates = f"caught {phrases.rate(judge.bad_caught)} bad, failed {phrases.rate(judge.good_failed)} good"
+            yield from self.wrapped(f"{judge.name} ({phrases.judge_role(judge)}): {rates}", 4)
 
-    def _pressure(self, suite: Json) -> Iterator[Line]:
-        yield from self.wrapped(f"pressure: {phrases.share(suite['pressure'])}", 2, "bold")
-        for name, check in suite["checks"].items():
-            if figures := suite["pressure_by_check"].get(name):
-                yield from self.wrapped(f"{name}: {phrases.share(figures)}", 4)
-            elif check["method"] == "deterministic":
-                yield from self.wrapped(f"{name}: left out, since it is rejected", 4)
-        if suite["crash_search"] == "needs-hypothesis":
+    def _pressure(self, suite: SuiteResult, pressure: PressureSection) -> Iterator[Line]:
+        yield from self.wrapped(f"pressure: {phrases.whole_share(pressure)}", 2, "bold")
+        for check in suite.checks:
+            if check.id in pressure.shares:
+                yield from self.wrapped(f"{check.id}: {phrases.share(pressure.shares[check.id])}", 4)
+            elif not check.header.is_judged:
+                yield from self.wrapped(f"{check.id}: left out, since it is rejected", 4)
+        if pressure.crash_search == "needs-hypothesis":
             yield from self.wrapped(phrases.NO_HYPOTHESIS, 4, "yellow")
 
-    def _suggest_command(self, suite: Json) -> Iterator[Line]:
-        path = Path(self.path(suite["path"]))
-        output = path.with_name(f"{stem_of(self.base / suite['path'])}.suggested.examples.json")
-        again = " --force" if (self.cwd / output).exists() else ""
-        words = [shlex.quote(f"./{each}" if str(each).startswith("-") else each.as_posix()) for each in (path, output)]
+    def _review(self, review: ReviewSection) -> Iterator[Line]:
+        yield from self.wrapped(f"review: {phrases.review_status(review)}", 2, "green" if review.accepted else "red")
+        for note in review.notes[:_SHOWN_PER_KIND]:
+            yield from self.wrapped(note, 4)
+
+    def _suggest_command(self, suite: Path) -> Iterator[Line]:
+        output = suite.with_name(f"{stem_of(suite)}.suggested.examples.json")
+        again = " --force" if output.exists() else ""
         yield from self.wrapped("To write the witnesses as an example set:", 2, "bold")
-        yield [(printable(f"    checks-of-checks suggest {words[0]} -o {words[1]}{again}"), "")]  # whole, to be copied
+        yield self.command(f"suggest {self.argument(suite)} -o {self.argument(output)}{again}")
+
+
+def _colour(suite: SuiteResult) -> str:
+    if suite.failures or suite.status == "invalid":
+        return "red"
+    is_all_trusted = all(check.result.verdict == "trusted" for check in suite.checks)
+    return "green" if suite.passed and is_all_trusted else "yellow"
+
+
+def _table_row(check: RanCheck) -> _TableRow:
+    result = check.result
+    good = f"{result.passes_good}/{result.good_total}"
+    return _TableRow(check.id, good, str(len(result.killed)), result.verdict, phrases.reason(check))

@@ -6,10 +6,12 @@ from pathlib import Path
 
 from .._base.paths import difference, format_path, read
 from .._base.text import printable, shorten, show
-from .._base.values import MISSING, Json, shared_start
+from .._base.values import MISSING, shared_start
+from .._documents.source import relative
 from .._evaluation.rows import declared_twins, violations_of
 from .._model.row import DISPUTED, ELSEWHERE, ERROR, FAIL, NOT_ASKED, PASS, UNSTABLE, Row
 from .._model.suite import Case, Check, LoadedSuite
+from .check_result import CheckResult, Ground
 
 _WORDS = {PASS: "passed", FAIL: "failed", ELSEWHERE: "failed at another place"}
 _NOUNS = {"good": "known-good example", "bad": "known-bad example", "mutant": "mutant"}
@@ -107,15 +109,18 @@ class Explainer:
             "Tighten the check so that it fails this case. To keep it as a known gap, give the case `xfail: REASON`.",
         )
 
-    def verdict(self, result: Json) -> str:
+    def verdict(self, result: CheckResult) -> str:
         suite, check, row = self._suite, self._check, self._row
-        headline = f"{check.id} is {result['verdict']}: {result['reason']}"
+        headline = f"{check.id} is {result.verdict}: {result.reason}"
+        if result.reason.ground is Ground.DEAD_ARGUMENT:
+            advice = "Correct the path under `bind`, or add an example that has it, or waive its `dead-path`."
+            return self._message(headline, [], advice)
         failing = [index for index in suite.cases_of(check) if case_fails(suite, check, row, index)]
-        first = min(failing, key=lambda index: row.errors.get(index, "").startswith("not run"), default=None)
+        first = min(failing, key=lambda index: index in row.untried, default=None)
         if first is not None:
             return self._message(headline, self._facts(first), self._trouble(first)[1])
         if row.panel and set(row.cells) == {NOT_ASKED}:
-            command = f"checks-of-checks judge {suite.place.shown(self._cwd).rpartition(':')[0]} --judge NAME"
+            command = f"checks-of-checks judge {relative(suite.path, self._cwd)} --judge NAME"
             return self._message(headline, [], f"Record the answers of judges who are not authors: {command}")
         return self._message(headline, [], f"Add a mutation or a known-bad example with `targets: [{check.id}]`.")
 

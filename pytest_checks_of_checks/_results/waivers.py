@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
-from .._base.paths import parse_path, parse_pointer
-from .._base.values import Json, Steps
-from .._findings.kinds import WAIVABLE_KINDS
+from .._base.paths import is_under, parse_path, parse_pointer
+from .._base.values import Steps
+from .._findings.finding import Finding
+from .._findings.kinds import Kind
+from .._model.annotations import Waiver
+
+
+class WaivedFinding(NamedTuple):
+    finding: Finding
+    waiver: Waiver
 
 
 def field_shape(steps: Steps) -> Steps:
@@ -14,43 +22,42 @@ def field_shape(steps: Steps) -> Steps:
     return tuple(0 if isinstance(step, int) else step for step in steps)
 
 
-def _excuses(waiver: Json, finding: Json) -> bool:
-    if finding["kind"] != waiver["finding"] or finding["severity"] == "error":
+def _excuses(waiver: Waiver, finding: Finding) -> bool:
+    if finding.kind is not waiver.kind or finding.severity == "error":
         return False
-    if waiver.get("check", finding["check"]) != finding["check"]:
+    if waiver.check is not None and waiver.check != finding.check:
         return False
-    if "path" not in waiver:
+    if waiver.path is None:
         return True
-    if finding["path"] is None:
+    if finding.path is None:
         return False
-    wanted, path = field_shape(parse_path(waiver["path"])), finding["path"]
     # A finding's path comes from a document, where "*" is a key like any other.
+    path = finding.path
     steps = parse_pointer(path) if path.startswith("/") else parse_path(path.replace("*", "\0"))
-    return field_shape(steps)[: len(wanted)] == wanted
+    return is_under(field_shape(steps), field_shape(parse_path(waiver.path)))
 
 
-def apply_waivers(
-    findings: list[Json], waivers: list[Json], *, complete: bool, sections: Collection[str]
-) -> tuple[list[Json], list[Json]]:
+def waiver_of(finding: Finding, waivers: Sequence[Waiver]) -> Waiver | None:
+    return next((waiver for waiver in waivers if _excuses(waiver, finding)), None)
+
+
+def apply_waivers(findings: Sequence[Finding], waivers: Sequence[Waiver]) -> tuple[list[Finding], list[WaivedFinding]]:
     """The findings that stand, and those that are waived."""
-    standing, waived, used = [], [], set()
+    standing, waived = [], []
     for finding in findings:
-        matching = [index for index, waiver in enumerate(waivers) if _excuses(waiver, finding)]
-        used.update(matching)
-        if matching:
-            waiver = waivers[matching[0]]
-            waived.append({**finding, "reason": waiver["reason"], **({"as": waiver["as"]} if "as" in waiver else {})})
+        if waiver := waiver_of(finding, waivers):
+            waived.append(WaivedFinding(finding, waiver))
         else:
             standing.append(finding)
-    for index, waiver in enumerate(waivers):
-        was_looked_for = complete and (not WAIVABLE_KINDS[waiver["finding"]].is_optional or "pressure" in sections)
-        if index not in used and was_looked_for:
-            message = f"this waiver of {waiver['finding']} excuses nothing. Remove it."
-            standing.append(finding_at(waiver, "unused-waiver", message, check=waiver.get("check")))
     return standing, waived
 
 
-def finding_at(where: Json, kind: str, message: str, *, severity: str = "warning", check: str | None = None) -> Json:
-    """A finding at the file and line of something in a header."""
-    place = {"file": where["file"], "line": where["line"]}
-    return {"kind": kind, "severity": severity, "check": check, "path": None, **place, "message": message}
+def unused_waivers(
+    findings: Sequence[Finding], waivers: Sequence[Waiver], looked_for: Collection[Kind]
+) -> Iterator[Finding]:
+    """`looked_for` are the optional kinds that this run looked for."""
+    for waiver in waivers:
+        was_looked_for = not waiver.kind.is_optional or waiver.kind in looked_for
+        if was_looked_for and not any(_excuses(waiver, finding) for finding in findings):
+            message = f"this waiver of {waiver.kind.word} excuses nothing. Remove it."
+            yield Finding(Kind.UNUSED_WAIVER, message, waiver.position, waiver.check)

@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from .._base.paths import format_path, read
 from .._base.text import nearest, show, some
 from .._base.values import MISSING, Json, Steps
 from .._evaluation.rows import violations_of
-from .._findings.finding import Finding
+from .._findings.finding import Facts, Finding
 from .._findings.kinds import Kind, Severity
 from .._model.row import ELSEWHERE, FAIL, Row
 from .._model.suite import Check, LoadedSuite, same_name
 from .._rules.base import CompiledRule
 from .._rules.combinators import When
+
+
+@dataclass(frozen=True)
+class DeadArgument(Facts):
+    """The dead path is an argument of users' Python, which so never gets anything but None."""
 
 
 def suite_warnings(suite: LoadedSuite) -> Iterator[Finding]:
@@ -45,7 +51,8 @@ def _unexercised(
             path = format_path((*scope, *steps))
             fix = _spelling(steps, [*good, *bad]) or "Fix the path, or add an example that has it."
             message = f"{path} exists in no example. {fix}"
-            yield Finding(Kind.DEAD_PATH, message, place.position, check=check.id, path=path)
+            facts = DeadArgument() if (steps, place) in rule.argument_paths() else None
+            yield Finding(Kind.DEAD_PATH, message, place.position, check.id, path, facts)
     if isinstance(rule, When) and not any(map(rule.holds, good)):
         path = format_path((*scope, *rule.path))
         values = " or ".join(show(value, 30) for value in rule.triggers.values[:5])
@@ -68,7 +75,7 @@ def _spelling(steps: Steps, documents: list[Json]) -> str | None:
 
 def row_warnings(suite: LoadedSuite, check: Check, row: Row) -> Iterator[Finding]:
     if row.uses_randomness:
-        message = "it draws on the global `random` generator, so two passes may agree only by luck."
+        message = "it draws on a global random generator, so its passes may agree only by luck."
         yield Finding(Kind.USES_RANDOMNESS, message, check.place.position, check=check.id)
     for index in row.where(ELSEWHERE):
         case = suite.cases[index]

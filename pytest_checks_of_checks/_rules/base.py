@@ -80,6 +80,10 @@ class CompiledRule(Rule):
         """The places that this rule itself reads, each with where the suite names it."""
         return [(self.path, self.place / "path")] if self.path else []
 
+    def argument_paths(self) -> list[tuple[Steps, Place]]:
+        """Those of its paths whose values users' Python gets as arguments."""
+        return []
+
     def inner_documents(self, document: Json) -> list[Json]:
         """What the children see as `$`."""
         return [document]

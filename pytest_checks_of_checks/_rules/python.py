@@ -12,8 +12,9 @@ from .._base.paths import read
 from .._base.values import MISSING, Json, Steps, deep_copy
 from .._documents.source import Place
 from .._findings.problems import Keys
-from .._usercode.calling import as_boolean, as_violation, plain_text, reported_violations, settle
-from .._usercode.importing import Imported
+from .._usercode.calling import as_boolean, as_violation, plain_text, reported_violations
+from .._usercode.coroutines import settle
+from .._usercode.importing import Imported, is_own
 from .base import CompiledRule, Compiler, Twin
 from .edits import Change, Edit
 from .extension import Rule
@@ -69,6 +70,9 @@ class Python(CompiledRule):
         names = problems.strings(fail_on, place / "fail_on")
         if names and self.style != "raises":
             problems.add(place / "fail_on", 'this only applies with the style "raises". Set that, or remove it.')
+        problems.choice(options["returns"], place / "returns", ("nothing", "value"))
+        if options["returns"] == "value" and self.style != "raises":
+            problems.add(place / "returns", 'this only applies with the style "raises". Set that, or remove it.')
         self.fail_on = {name.replace(":", ".").rpartition(".")[2] for name in names}
         self.function = context.callable(options["callable"], place / "callable")
         references = list(dict.fromkeys(problems.strings(options["twins"], place / "twins")))
@@ -102,7 +106,7 @@ class Python(CompiledRule):
 
     def _raised(self, value: Json) -> list[Objection]:
         try:
-            self._call(value)
+            result = self._call(value)
         except Exception as error:
             names = {kind.__name__ for kind in type(error).__mro__}
             if not names & {"AssertionError", "ValidationError", *self.fail_on}:
@@ -110,11 +114,18 @@ class Python(CompiledRule):
             details = getattr(error, "errors", None)
             items = [_pydantic_detail(each, value) for each in details()] if callable(details) else []
             return [as_violation(item, value, self.path) for item in items or [error]]
+        if as_boolean(result) is False and self.options["returns"] != "value" and is_own(self.function.value):
+            raise CheckError(
+                "it returned False, which the style raises would take for a pass. "
+                "Raise instead or, if False is the validated value, set `returns: value`"
+            )
         return []
 
     def paths(self) -> list[tuple[Steps, Place]]:
-        bound = [((*self.path, *steps), self.place / "bind" / at) for at, steps in enumerate(self.bound) if steps]
-        return super().paths() + bound
+        return super().paths() + self.argument_paths()
+
+    def argument_paths(self) -> list[tuple[Steps, Place]]:
+        return [((*self.path, *steps), self.place / "bind" / at) for at, steps in enumerate(self.bound) if steps]
 
     def declared_twins(self) -> Iterator[Twin]:
         for index, reference in enumerate(self.broken):

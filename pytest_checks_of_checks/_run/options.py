@@ -2,21 +2,12 @@
 
 from __future__ import annotations
 
-import argparse
+from collections.abc import Mapping
 from typing import Any
 
+from .._analyses.registry import ANALYSES
 
-def percent(text: str) -> float:
-    try:
-        number = float(text.removesuffix("%"))
-    except ValueError:
-        number = -1
-    if not 0 <= number <= 100:
-        raise argparse.ArgumentTypeError(f"expected a percentage from 0 to 100, not {text!r}")
-    return number
-
-
-SHARED_OPTIONS: dict[str, dict[str, Any]] = {
+SHARED_OPTIONS: dict[str, Mapping[str, Any]] = {
     "report": {"action": "append", "metavar": "PATH", "help": "Write a .json, .html or .md report. May be repeated."},
     "fail-on": {
         "choices": ("error", "warning"),
@@ -26,14 +17,6 @@ SHARED_OPTIONS: dict[str, dict[str, Any]] = {
         "action": "store_true",
         "help": "Hold files to the pack's templates, and run no code that a suite names.",
     },
-    "pressure": {"action": "store_true", "help": "Also find the clauses and fields that no example pins."},
-    "min-pinned": {
-        "type": percent,
-        "metavar": "PERCENT",
-        "help": "Apply pressure, and fail a suite that pins a smaller share of its twins.",
-    },
-    "require-review": {
-        "action": "store_true",
-        "help": "Fail a suite that has no current, independent, accepting review.",
-    },
+    **{name: settings for analysis in ANALYSES for name, settings in analysis.options.items()},
 }
+INI_FILES = {name: text for analysis in ANALYSES for name, text in analysis.ini_files.items()}

@@ -2,85 +2,104 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from .._base.values import Json
+from .._analyses.interface import Progress, no_progress
+from .._analyses.registry import ANALYSES
 from .._documents.source import relative
-from .._evaluation.interpreter import SecondInterpreter
+from .._evaluation.runners import Runners
+from .._findings.finding import Finding
+from .._findings.kinds import Severity
 from .._loading.discovery import Entry
+from .._loading.selection import Selection
 from .._loading.workspace import Workspace
-from .._results.assembly import assemble, bare_header
-from .._results.evaluation import Evaluation, Options, Share, unshared
+from .._model.suite import SuiteId
+from .._results.assembly import assemble
+from .._results.evaluation import Evaluation, Share, unshared
+from .._results.headers import header_of
+from .._results.parts import Section, SuiteHeader
+from .._results.suite_result import Skipped, Stray, SuiteResult
+from .options import INI_FILES, SHARED_OPTIONS
 from .self_test import self_test
 
-if TYPE_CHECKING:
-    from .._analyses.pressure.pinning import Progress
+
+@dataclass(frozen=True)
+class Options:
+    #: Each shared option by its name, and each ini option's file.
+    values: Mapping[str, Any] = field(default_factory=dict)
+    #: Whether results carry the documents and violations that the HTML report shows.
+    evidence: bool = False
+
+    @staticmethod
+    def of(parsed: object, prefix: str, ini_file: Callable[[str], Path | None], *, evidence: bool) -> Options:
+        """From pytest's or a command's parsed options, whose names differ only in their prefix."""
+        values = {name: getattr(parsed, prefix + name.replace("-", "_"), None) for name in SHARED_OPTIONS}
+        return Options({**values, **{name: ini_file(name) for name in INI_FILES}}, evidence)
+
+    @property
+    def fail_on(self) -> Severity:
+        return "warning" if self.values.get("fail-on") == "warning" else "error"
 
 
 class Run:
-    def __init__(self, workspace: Workspace, options: Options, share: Share = unshared) -> None:
+    def __init__(
+        self, workspace: Workspace, options: Options, cwd: Path, share: Share = unshared, runners: Runners | None = None
+    ) -> None:
         self_test()
-        self.workspace, self.options = workspace, options
+        self.workspace, self.options, self.cwd = workspace, options, cwd
         self._share = share
-        self._interpreter = SecondInterpreter()
-        self._evaluations: dict[Path, Evaluation] = {}
+        self._runners = runners or Runners()
+        analyses = [registration.load()(options.values) for registration in ANALYSES]
+        self._analyses = {analysis.item: analysis for analysis in analyses}
+        self._evaluations: dict[SuiteId, Evaluation] = {}
 
     def close(self) -> None:
-        self._interpreter.close()
-
-    def shown(self, path: Path) -> str:
-        return relative(path, self.workspace.base)
+        self._runners.close()
 
     def evaluation(self, entry: Entry) -> Evaluation | None:
         """None for a suite that has errors."""
-        if entry.path not in self._evaluations:
-            suite = self.workspace.load(entry).suite
-            if suite is None:
-                return None
-            self._evaluations[entry.path] = Evaluation(
-                suite, self.workspace.base, self.options, self._interpreter, self._share
-            )
-        return self._evaluations[entry.path]
+        suite = self.workspace.load(entry).suite
+        if suite is None:
+            return None
+        if suite.id not in self._evaluations:
+            asked = [item for item, analysis in self._analyses.items() if analysis.is_asked(suite)]
+            options = self.options
+            header = header_of(suite, self.workspace.base, asked, options.fail_on, with_evidence=options.evidence)
+            self._evaluations[suite.id] = Evaluation(suite, header, self._runners, self.cwd, self._share)
+        return self._evaluations[suite.id]
 
-    def header(self, entry: Entry) -> Json:
-        if evaluation := self.evaluation(entry):
-            return evaluation.header
-        return bare_header(self.shown(entry.path), self.errors(entry, self.workspace.base))
+    def header(self, entry: Entry) -> SuiteHeader:
+        evaluation = self.evaluation(entry)
+        return evaluation.header if evaluation else self.bare_header(entry, self.errors(entry))
 
-    def errors(self, entry: Entry, base: Path) -> list[Json]:
+    def bare_header(self, entry: Entry, errors: Sequence[Finding] = ()) -> SuiteHeader:
+        return SuiteHeader(SuiteId(entry.path), self.workspace.base, errors)
+
+    def errors(self, entry: Entry) -> list[Finding]:
         """Of a suite or a set, file by file and top to bottom."""
         errors = self.workspace.load(entry).errors if entry.kind == "suite" else self.workspace.errors_of_set(entry)
-        unique = {
-            (each["file"], each["line"] or 0, each["message"]): each for each in (e.as_json(base) for e in errors)
-        }
-        return [unique[key] for key in sorted(unique, key=lambda key: key[:2])]
+        unique = {(error.position, error.message): error for error in errors}.values()
+        base = self.workspace.base
+        return sorted(unique, key=lambda error: (relative(error.position.file, base), error.position.line or 0))
 
-    def stray_set(self, entry: Entry) -> Json:
-        """What the report says of a set that no suite of the project answers for; else None."""
-        if self.workspace.suites_of(entry):
-            return None
-        return {"path": self.shown(entry.path), "findings": self.errors(entry, self.workspace.base)}
+    def strays(self, entries: Iterable[Entry]) -> list[Stray]:
+        unowned = [entry for entry in entries if entry.kind != "suite" and not self.workspace.suites_of(entry)]
+        return [Stray(entry.path, self.workspace.base, self.errors(entry)) for entry in unowned]
 
-    def sections(self, evaluation: Evaluation, names: Collection[str], progress: Progress = iter) -> dict[str, Json]:
-        sections = {}
-        if "pressure" in names:
-            from .._analyses.pressure.section import pressure_section
+    def section(self, evaluation: Evaluation, item: str, progress: Progress = no_progress) -> Section:
+        return evaluation.once(f"section {item}", lambda: self._analyses[item].section(evaluation, progress))
 
-            sections["pressure"] = evaluation.once(
-                "pressure", lambda: pressure_section(evaluation, progress), shared=True
-            )
-        if "review" in names:
-            from .._analyses.review.section import review_section
-
-            sections["review"] = evaluation.once(
-                "review", lambda: review_section(evaluation.suite, self.options.allowed_signers)
-            )
-        return sections
-
-    def report(self, entry: Entry, progress: Progress = iter) -> Json:
+    def suite_result(self, entry: Entry, progress: Progress = no_progress) -> SuiteResult:
         evaluation = self.evaluation(entry)
         if evaluation is None:
             return assemble(self.header(entry), {}, {})
-        return evaluation.report(self.sections(evaluation, evaluation.header["sections"], progress))
+        sections = {item: self.section(evaluation, item, progress) for item in evaluation.header.analyses}
+        return evaluation.suite_result(sections)
+
+
+def skipped_by(selection: Selection) -> list[Skipped]:
+    foreign = [Skipped(path, "it has none of our keys, so it is another tool's") for path in selection.foreign]
+    return foreign + [Skipped(path, "the folder can't be read") for path in selection.unreadable]

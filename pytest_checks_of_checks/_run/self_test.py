@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from .._evaluation.interpreter import SecondInterpreter
+from .._evaluation.runners import Runners
 from .._loading.discovery import recognise
 from .._loading.pack import WORKED_EXAMPLE
 from .._loading.suites import read_suite
-from .._results.evaluation import Evaluation, Options
+from .._results.evaluation import Evaluation
+from .._results.headers import header_of
 from .._rules.context import Context, Files
 from .._usercode.importing import Importer
 
@@ -24,8 +25,9 @@ def self_test() -> None:
     if suite is None:
         troubles = [error.message for error in context.problems.errors] or ["the file is not a suite"]
     else:
-        report = Evaluation(suite, suite.project, Options(), SecondInterpreter()).report()
-        troubles = report.get("expected", {"differences": ["it has no expected figures"]})["differences"]
+        header = header_of(suite, suite.project, (), "error", with_evidence=False)
+        differences = Evaluation(suite, header, Runners(), suite.project).suite_result().differences
+        troubles = ["it has no expected figures"] if differences is None else list(differences)
     if troubles:
         raise SelfTestError(
             f"the self-test failed: the worked example differs from its recorded figures ({'; '.join(troubles[:3])}). "

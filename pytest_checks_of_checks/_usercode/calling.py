@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import inspect
 import os
 import re
 import traceback
-from collections.abc import Awaitable, Callable, Iterable, Mapping
-from typing import Any, NoReturn, TypeVar
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
 
 from .._base.answers import CheckError, Objection
 from .._base.paths import PathError, parse_path, read
 from .._base.text import shorten
 from .._base.values import Json, Steps
+from .exits import EXIT_GUARD
 
 T = TypeVar("T")
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
@@ -21,35 +21,36 @@ _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 def guarded(call: Callable[[], T]) -> T:
     """Its result, or a CheckError. An exit, left alone, would end the whole run as a success."""
-    real_exit, process = os._exit, os.getpid()
-
-    def refuse_exit(status: int) -> NoReturn:
-        if os.getpid() != process:  # a forked child may go
-            real_exit(status)
-        raise SystemExit(f"os._exit({status})")
-
-    os._exit = refuse_exit
     try:
-        return call()
+        with EXIT_GUARD:
+            return call()
     except (CheckError, KeyboardInterrupt):
         raise
     except BaseException as error:
-        if type(error).__name__ == "Failed" and str(error).startswith("Timeout"):
-            raise  # pytest-timeout is ending this item
-        raise CheckError(describe(error)) from None
-    finally:
-        os._exit = real_exit
+        if _is_from_pytest_timeout(error):
+            raise
+        raise CheckError(describe(error), cause=type(error).__name__ + _raised_at(error)) from None
+
+
+def _is_from_pytest_timeout(error: BaseException) -> bool:
+    frames = traceback.walk_tb(error.__traceback__)
+    return any(frame.f_globals.get("__name__") == "pytest_timeout" for frame, _ in frames)
 
 
 def describe(error: BaseException) -> str:
     """The exception and where the user's code raised it, the same on every run."""
+    text = " ".join(plain_text(error).split())
+    return f"{type(error).__name__}: {text}".removesuffix(": ") + _raised_at(error)
+
+
+def _raised_at(error: BaseException) -> str:
     frames = [
         f" ({os.path.basename(frame.f_code.co_filename)}:{line})"
         for frame, line in traceback.walk_tb(error.__traceback__)
         if not frame.f_code.co_filename.startswith((_PACKAGE, "<", os.path.dirname(os.__file__)))
         and "site-packages" not in frame.f_code.co_filename
     ]
-    return f"{type(error).__name__}: {' '.join(plain_text(error).split())}".removesuffix(": ") + "".join(frames[-1:])
+    return frames[-1] if frames else ""
 
 
 def plain_text(value: object) -> str:
@@ -57,36 +58,6 @@ def plain_text(value: object) -> str:
         return shorten(_ADDRESS.sub("", str(value)).strip(), 500)
     except Exception:
         return "(it can't be shown)"
-
-
-def settle(result: Any) -> Any:
-    """The result of a coroutine, or the items of an asynchronous generator."""
-    if inspect.isasyncgen(result):
-        result = _drain(result)
-    if not inspect.isawaitable(result):
-        return result
-    import asyncio
-    from concurrent.futures import ThreadPoolExecutor
-
-    def run(awaitable: Awaitable[Any]) -> Any:
-        loop = asyncio.new_event_loop()  # asyncio.run would unset the loop that other tests use
-        try:
-            return loop.run_until_complete(awaitable)
-        finally:
-            loop.close()
-
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        with ThreadPoolExecutor(1) as pool:
-            return pool.submit(run, result).result()
-    return run(result)
-
-
-async def _drain(generator: Any) -> list[Any]:
-    return [item async for item in generator]
 
 
 def as_boolean(result: object) -> bool | None:

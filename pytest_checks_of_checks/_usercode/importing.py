@@ -8,7 +8,6 @@ import importlib.util
 import inspect
 import re
 import sys
-import threading
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -20,63 +19,8 @@ from .._base.answers import CheckError
 from .._base.text import did_you_mean, show
 from .._documents.source import absolute
 from .calling import T, guarded
-
-_LOCK = threading.RLock()
-
-
-class _Folder(AbstractContextManager[None]):
-    """A folder's modules, importable by name only while its code runs.
-
-    Two suites may each have a `helpers.py`, and so may the repository's tests. Left in
-    `sys.modules`, the first would be used for all, and a verdict would be about other code.
-    """
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._names = {
-            entry.stem
-            for entry in path.iterdir()
-            if entry.suffix == ".py" or (entry.name.isidentifier() and (entry / "__init__.py").exists())
-        } - {*sys.stdlib_module_names, "__init__", "__main__", __name__.partition(".")[0]}
-        self._own: dict[str, ModuleType] = {}
-        self._displaced: dict[str, ModuleType] = {}
-        self._private: set[str] = set()
-        self._depth = 0
-
-    def __enter__(self) -> None:
-        _LOCK.acquire()
-        self._depth += 1
-        if self._depth > 1:
-            return
-        shared = str(self.path) in sys.path  # then the repository's tests see these very modules
-        loaded = self._names & sys.modules.keys()
-        foreign = {name for name in loaded if not self._holds(sys.modules[name])}
-        self._private = foreign if shared else (self._names - loaded) | foreign
-        self._displaced = _take_modules(foreign)
-        for name, module in self._own.items():
-            sys.modules.setdefault(name, module)
-        sys.path.insert(0, str(self.path))
-
-    def __exit__(self, *details: object) -> None:
-        self._depth -= 1
-        if self._depth == 0:
-            with contextlib.suppress(ValueError):
-                sys.path.remove(str(self.path))
-            self._own.update(_take_modules(self._private))
-            sys.modules.update(self._displaced)
-        _LOCK.release()
-
-    def _holds(self, module: ModuleType) -> bool:
-        file = Path(getattr(module, "__file__", None) or "/")
-        return (file.parent.parent if file.name == "__init__.py" else file.parent) == self.path
-
-
-def _take_modules(names: set[str]) -> dict[str, ModuleType]:
-    taken = {name: sys.modules.pop(name) for name in names & sys.modules.keys()}
-    packages = tuple(f"{name}." for name, module in taken.items() if hasattr(module, "__path__"))
-    if packages:
-        taken.update({name: sys.modules.pop(name) for name in list(sys.modules) if name.startswith(packages)})
-    return taken
+from .exits import EXIT_GUARD
+from .folders import Folder
 
 
 @dataclass(frozen=True)
@@ -93,11 +37,12 @@ class Imported:
 
 class Importer:
     def __init__(self) -> None:
-        self._folders: dict[Path, _Folder] = {}
+        self._folders: dict[Path, Folder] = {}
         self._files: dict[Path, ModuleType] = {}
 
     def module(self, name: str, folders: Sequence[Path]) -> Imported:
         """A file in the first folder, or a module on `sys.path` or in any folder. Else CheckError."""
+        EXIT_GUARD.watch_native_exit()
         importlib.invalidate_caches()
         scope: AbstractContextManager[None] = contextlib.nullcontext()
         file = absolute(folders[0] / name) if name.endswith(".py") else None
@@ -142,9 +87,9 @@ class Importer:
         own = [file for file in _files_of(definers) if not is_installed(file)]
         return Imported(value, module.scope, tuple(dict.fromkeys([*module.files, *own])))
 
-    def _folder(self, path: Path) -> _Folder:
+    def _folder(self, path: Path) -> Folder:
         if path not in self._folders:
-            self._folders[path] = _Folder(path)
+            self._folders[path] = Folder(path)
         return self._folders[path]
 
     def _file(self, file: Path, name: str) -> ModuleType:
@@ -183,3 +128,10 @@ def _files_of(modules: Sequence[ModuleType | None]) -> tuple[Path, ...]:
 def is_installed(file: Path) -> bool:
     standard_library = Path(contextlib.__file__).parent
     return bool({"site-packages", "dist-packages"} & set(file.parts)) or file.is_relative_to(standard_library)
+
+
+def is_own(function: Any) -> bool:
+    """Whether the project defines it, rather than a package that is installed."""
+    function = inspect.unwrap(getattr(function, "func", function))  # functools.partial, and decorators
+    code = getattr(function, "__code__", None) or getattr(type(function).__call__, "__code__", None)
+    return code is not None and not is_installed(Path(code.co_filename))

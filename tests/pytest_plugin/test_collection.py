@@ -48,7 +48,8 @@ def test_without_the_flag_nothing_is_collected_or_imported(repo):
         import sys
         def test_own():
             ours = {name for name in sys.modules if name.startswith("pytest_checks_of_checks.")}
-            assert ours == {f"pytest_checks_of_checks.{name}" for name in ("plugin", "_run", "_run.options")}
+            names = ("plugin", "_run", "_run.options", "_analyses", "_analyses.registry")
+            assert ours == {f"pytest_checks_of_checks.{name}" for name in names}
             assert not {"yaml", "regex", "jsonschema_rs", "ada_url", "jinja2", "tqdm", "filelock"} & set(sys.modules)
         """,
     )

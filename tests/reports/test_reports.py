@@ -46,7 +46,7 @@ def test_a_report_path_that_cannot_be_written_is_a_usage_error(project, path):
 
 
 def stopping_suite(project, body):
-    project.write("mine.py", f"import os, time\ndef f(d):\n {body}")
+    project.write("mine.py", f"import os, sys, time\ndef f(d):\n {body}")
     content = suite_of(rule("python", callable="mine.py:f"), [{"title": "T"}], [{}])
     content["checks"].insert(0, check())
     project.write("s.checks.json", content)
@@ -54,7 +54,7 @@ def stopping_suite(project, body):
 
 
 def test_a_crashed_worker_gives_a_partial_report(project):
-    stopping_suite(project, "os.kill(os.getpid(), 9)")
+    stopping_suite(project, "'xdist' in sys.modules and os.kill(os.getpid(), 9)")
     ran = project.spawn("--checks-report=report.json", "--checks-items=verdicts", "-p", "xdist.plugin", "-n1")
     [entry] = project.report["suites"]
     assert (ran.code, entry["status"], entry["validation"], list(entry["checks"])) == (

@@ -8,6 +8,7 @@ from support import assert_valid, check, example, kinds, mutation, rule, suite
 from pytest_checks_of_checks._documents.source import Place
 from pytest_checks_of_checks._model.row import ERROR, FAIL, PASS, Row
 from pytest_checks_of_checks._model.suite import Case, Check, Label
+from pytest_checks_of_checks._results.check_result import Ground
 from pytest_checks_of_checks._results.trust import decide
 
 BLANK = mutation("blank", {"op": "set", "path": "title", "value": " "})
@@ -28,12 +29,12 @@ def test_the_trust_rule(good, bad):
     row = Row(bytes(one for one, _ in both), bytes(other for _, other in both), dict.fromkeys(range(len(both)), "boom"))
     result = decide(loaded, Check("c", label.place, "", rule=object()), row)
     if any(pair != (PASS, PASS) for pair in good):
-        assert result["verdict"] == "reject"
+        assert result.verdict == "reject"
     else:
         steady = all(pair in ((PASS, PASS), (FAIL, FAIL)) for pair in both)
         is_proven = (FAIL, FAIL) in both and all(both[at] == (FAIL, FAIL) for at in targets)
-        assert result["verdict"] == ("trusted" if steady and is_proven else "revise")
-        assert result["reason"].startswith(("error:", "unstable:")) != steady
+        assert result.verdict == ("trusted" if steady and is_proven else "revise")
+        assert (result.reason.ground in (Ground.CRASHES, Ground.UNSTABLE)) != steady
 
 
 def test_a_failure_says_all_that_is_needed(project):

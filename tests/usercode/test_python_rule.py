@@ -72,17 +72,9 @@ def test_each_row_is_two_real_passes_computed_once(project, workers):
     body = "def f(d):\n with open('calls', 'a') as log: print(d, int(IS_SECOND), file=log)\n return d < 2"
     project.write("s.checks.json", python(project, body, [0, 1], [2, 3]))
     assert project.pytest(*workers).code == 0
-    assert (project.path / "calls").read_text().split("\n") == [
-        "0 0",
-        "1 0",
-        "2 0",
-        "3 0",
-        "3 1",
-        "2 1",
-        "1 1",
-        "0 1",
-        "",
-    ]
+    calls = (project.path / "calls").read_text().splitlines()
+    assert calls[:4] == ["3 1", "2 1", "1 1", "0 1"]
+    assert calls[4:] == ["0 0", "1 0", "2 0", "3 0"]
 
 
 def test_same_process_opts_out(project):

@@ -2,32 +2,34 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 
 from ..._base.paths import format_path, write
 from ..._base.values import MISSING, Json, Steps, equal, walk
+from ..._evaluation.runner import Runner
 from ..._findings.finding import Finding
 from ..._findings.kinds import Kind
 from ..._model.suite import Case, Check, LoadedSuite
 from ..._results.waivers import field_shape
-from ..._rules.base import CompiledRule
 from ..._rules.operators import cleared
-from ..._search.proposals import answer, retyped
+from ..._search.proposals import retyped
 
 _INSTANCES = 20
 
 
-def field_coverage(suite: LoadedSuite, rules: Mapping[Check, CompiledRule]) -> tuple[dict[str, str], list[Finding]]:
+def field_coverage(suite: LoadedSuite, runners: Mapping[Check, Runner]) -> tuple[dict[str, str], list[Finding]]:
     fields: dict[Steps, list[tuple[Case, Steps, Json]]] = {}
     for case in suite.good:
         for steps, value in walk(case.document):
             if steps and isinstance(steps[-1], str):
                 fields.setdefault(field_shape(steps), []).append((case, steps, value))
-    cheapest_first = dict(sorted(rules.items(), key=lambda item: item[0].runs_user_code))
+    cheapest_first = dict(sorted(runners.items(), key=lambda item: item[0].runs_user_code))
     coverage, gaps = {}, []
     for shape, instances in fields.items():
         path = format_path(shape)
-        spread = instances[:: -(-len(instances) // _INSTANCES)]
+        stride = math.ceil(len(instances) / _INSTANCES)
+        spread = instances[::stride]
         coverage[path] = "covered" if any(_is_noticed(*each, cheapest_first) for each in spread) else "gap"
         if coverage[path] == "gap":
             case = instances[0][0]
@@ -36,8 +38,10 @@ def field_coverage(suite: LoadedSuite, rules: Mapping[Check, CompiledRule]) -> t
     return coverage, gaps
 
 
-def _is_noticed(case: Case, steps: Steps, value: Json, rules: Mapping[Check, CompiledRule]) -> bool:
+def _is_noticed(case: Case, steps: Steps, value: Json, runners: Mapping[Check, Runner]) -> bool:
     changed = [
         write(case.document, steps, new) for new in (MISSING, cleared(value), retyped(value)) if not equal(new, value)
     ]
-    return any(answer(rule, document) for check, rule in rules.items() if case.is_for(check) for document in changed)
+    return any(
+        runner.fails(document) for check, runner in runners.items() if case.is_for(check) for document in changed
+    )

@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import contextlib
-import re
 import tempfile
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from ..._base.answers import CheckError
 from ..._base.paths import PathError, write
 from ..._base.text import show
 from ..._base.values import MISSING, Json, Steps, walk
+from ..._evaluation.runner import Failure, Runner, Trouble
 from ..._findings.finding import Finding
 from ..._findings.kinds import Kind
 from ..._model.suite import Case, Check, LoadedSuite
-from ..._rules.base import CompiledRule
-from ..._search.witnesses import as_mutation, shrink
+from ..._search.shrinking import shrink
+from ..._search.witnesses import as_mutation
+from ..._usercode.alarm import NO_RETURN
 from .facts import Crash
-from .probing import GaveUpError
 
 _ODD_VALUES: list[Json] = [MISSING, None, [], {}, "", 0, -1, True, "x", 0.5, " ", [None], [{}], "é\n", 100_000]
 _Edit = tuple[Steps, Json]
@@ -28,19 +27,11 @@ _COMBINATIONS = 300
 _REPORTED = 5
 
 
-def _crash(rule: CompiledRule, document: Json) -> str | None:
-    try:
-        list(rule.violations(document))
-    except GaveUpError:
+def _crash(runner: Runner, document: Json) -> Failure | None:
+    failure = runner.ask(document).failure
+    if failure is None or failure.trouble in (Trouble.UNTRIED, Trouble.UNUSABLE):
         return None
-    except CheckError as error:
-        return str(error)
-    return None
-
-
-def _signature(error: str) -> str:
-    """The exception's class and line, without the values that differ from one input to the next."""
-    return re.split("[: ]", error, maxsplit=1)[0] + "".join(re.findall(r"\([^()]*:\d+\)$", error))
+    return failure._replace(message=NO_RETURN) if failure.trouble is Trouble.HUNG else failure
 
 
 def _edited(document: Json, edits: list[_Edit]) -> Json:
@@ -52,18 +43,18 @@ def _edited(document: Json, edits: list[_Edit]) -> Json:
     return document
 
 
-def find_crashes(suite: LoadedSuite, check: Check, rule: CompiledRule) -> Iterator[Finding]:
+def find_crashes(suite: LoadedSuite, check: Check, runner: Runner) -> Iterator[Finding]:
     examples = [case for case in suite.good if case.is_for(check)][:50]
     places = [[steps for steps, _ in islice(walk(case.document), 500)] for case in examples]
-    found: dict[str, tuple[Case, Json, str]] = {}
+    found: dict[tuple[Trouble, str], tuple[Case, Json, Failure]] = {}
 
-    def new_crash(document: Json) -> str | None:
-        error = _crash(rule, document)
-        return error if error and _signature(error) not in found else None
+    def new_crash(document: Json) -> Failure | None:
+        error = _crash(runner, document)
+        return error if error and (error.trouble, error.cause) not in found else None
 
     def try_on(case: Case, document: Json) -> None:
         if error := new_crash(document):
-            found[_signature(error)] = case, document, error
+            found[error.trouble, error.cause] = case, document, error
 
     singles = (
         (case, steps, value) for value in _ODD_VALUES for case, own in _new_places(examples, places) for steps in own
@@ -73,9 +64,9 @@ def find_crashes(suite: LoadedSuite, check: Check, rule: CompiledRule) -> Iterat
     if combined := _search(examples, places, lambda document: bool(new_crash(document))):
         try_on(*combined)
     for case, document, error in islice(found.values(), _REPORTED):
-        smallest = shrink(document, (), lambda each: _crash(rule, each) == error, 300)  # noqa: B023
+        smallest = shrink(document, (), lambda each: _crash(runner, each) == error, 300)  # noqa: B023
         witness = as_mutation(case, document)
-        message = f"it crashes on {show(smallest, 120)} with {error}. Make it fail such a document."
+        message = f"it crashes on {show(smallest, 120)} with {error.message}. Make it fail such a document."
         yield Finding(Kind.CRASHES, message, check.place.position, check.id, facts=Crash(smallest, witness))
 
 

@@ -7,15 +7,14 @@ from dataclasses import dataclass, field
 from ..._base.text import slug, unused_name
 from ..._base.values import Json, canonical
 from ..._documents.source import relative
+from ..._evaluation.in_process import in_process
 from ..._findings.witness import Witness
 from ..._model.suite import Check
 from ..._results.evaluation import Evaluation
-from ..._results.waivers import apply_waivers
+from ..._results.waivers import waiver_of
 from ..._rules.base import Constant
-from ..._search.witnesses import WitnessSearch
-from .pinning import Pinning, Progress, pin_twins, pressed_checks
-from .probing import bounded
-from .section import unpinned_finding
+from ..interface import Progress
+from .pinning import Pinner, Pinning, pin_twins, pressed_checks
 
 
 @dataclass
@@ -28,7 +27,7 @@ class Suggestions:
     without_target: list[Check] = field(default_factory=list)
 
 
-def suggest(evaluation: Evaluation, progress: Progress = iter) -> Suggestions:
+def suggest(evaluation: Evaluation, progress: Progress) -> Suggestions:
     suite, found = evaluation.suite, Suggestions()
     taken = {case.label.name for case in suite.cases if case.kind == "mutant"}
     by_change: dict[bytes, Json] = {}
@@ -44,7 +43,7 @@ def suggest(evaluation: Evaluation, progress: Progress = iter) -> Suggestions:
             mutation["targets"] = list(dict.fromkeys([*mutation["targets"], check.id]))
 
     for pinning in pin_twins(evaluation, progress, thorough=True):
-        if not pinning.pinned and _is_waived(pinning, evaluation):
+        if not pinning.pinned and waiver_of(pinning.finding(), evaluation.header.waivers):
             continue
         found.twins += 1
         found.pinned_before += pinning.pinned
@@ -57,19 +56,9 @@ def suggest(evaluation: Evaluation, progress: Progress = iter) -> Suggestions:
     targeted = {target for mutation in found.mutations for target in mutation["targets"]}
     for check in pressed_checks(evaluation):
         if check.rule and check.id not in targeted and not suite.targets_of(check):
-            search = WitnessSearch(suite, check, bounded(evaluation, check, check.rule))
-            if witness := search.find(Constant(passes=True), None):
-                add(
-                    check,
-                    witness,
-                    f"{witness.operator['op']} {witness.operator['path']}",
-                    f"Pins {check.id} as a whole.",
-                )
+            if witness := Pinner(evaluation, check).witness(in_process(Constant(passes=True)), None):
+                name = f"{witness.operator['op']} {witness.operator['path']}"
+                add(check, witness, name, f"Pins {check.id} as a whole.")
             else:
                 found.without_target.append(check)
     return found
-
-
-def _is_waived(pinning: Pinning, evaluation: Evaluation) -> bool:
-    finding = unpinned_finding(pinning).as_json(evaluation.base)
-    return bool(apply_waivers([finding], evaluation.header["waivers"], complete=False, sections=())[1])

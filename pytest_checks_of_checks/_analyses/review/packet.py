@@ -7,6 +7,7 @@ from ..._base.values import MISSING, Json
 from ..._documents.source import relative
 from ..._model.suite import Case
 from ..._results.evaluation import Evaluation
+from ..._results.report_json import suite_json
 from .content import file_digests
 from .records import skeleton
 
@@ -20,7 +21,7 @@ _TASK = (
 
 
 def packet(evaluation: Evaluation) -> Json:
-    suite, report = evaluation.suite, evaluation.report()
+    suite, report = evaluation.suite, suite_json(evaluation.suite_result())
     mutations: dict[int, Json] = {}
     for case in suite.cases:
         if case.base is not None:

@@ -1,0 +1,36 @@
+"""What the run, the assembler and the doors know of an analysis."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar, Protocol, TypeVar
+
+from .._model.suite import LoadedSuite
+from .._results.evaluation import Evaluation
+from .._results.parts import Section
+
+_Step = TypeVar("_Step")
+
+
+class Progress(Protocol):
+    """Passes the steps on, and may show how far the work is."""
+
+    def __call__(self, steps: Sequence[_Step], /, *, unit: str) -> Iterable[_Step]: ...
+
+
+def no_progress(steps: Sequence[_Step], /, *, unit: str) -> Iterable[_Step]:
+    return steps
+
+
+class Analysis:
+    #: Its gate is the item `suite[ITEM]`.
+    item: ClassVar[str]
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        """`options` has the value of each option that it registered. An ini option gives a path or None."""
+
+    def is_asked(self, suite: LoadedSuite) -> bool:
+        raise NotImplementedError
+
+    def section(self, evaluation: Evaluation, progress: Progress) -> Section:
+        raise NotImplementedError

@@ -1,0 +1,72 @@
+"""Putting a suite under pressure: its twins, fields, crashes and redundant checks."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Iterator, Sequence
+
+from ..._findings.finding import Finding
+from ..._findings.kinds import Kind
+from ..._model.suite import Check
+from ..._results.evaluation import Evaluation
+from ..._results.waivers import waiver_of
+from ..interface import Progress
+from .coverage import field_coverage
+from .crashes import find_crashes
+from .pinning import pin_twins, pressed_checks
+from .section import CrashSearch, PinnedShare, PressureSection
+
+
+def measure(evaluation: Evaluation, least: float | None, progress: Progress) -> PressureSection:
+    suite, checks, waivers = evaluation.suite, pressed_checks(evaluation), evaluation.header.waivers
+    shares = {check.id: PinnedShare() for check in checks}
+    findings = []
+    for pinning in pin_twins(evaluation, progress):
+        if not pinning.pinned:
+            findings.append(pinning.finding())
+        if pinning.pinned or waiver_of(findings[-1], waivers) is None:
+            twins, pinned = shares[pinning.check.id]
+            shares[pinning.check.id] = PinnedShare(twins + 1, pinned + pinning.pinned)
+    coverage, uncovered = field_coverage(suite, {check: evaluation.prober(check).whole() for check in checks})
+    for finding in uncovered:
+        if finding.path and (waiver := waiver_of(finding, waivers)):
+            coverage[finding.path] = waiver.status or "out-of-scope"
+    findings += uncovered
+    python_checks = [check for check in checks if check.runs_python]
+    crash_search = _crash_search(python_checks)
+    if crash_search == "ran":
+        for check in python_checks:
+            findings += find_crashes(suite, check, evaluation.prober(check).whole())
+    findings += _redundant(evaluation)
+    unmeasured = [check.id for check in suite.checks if check not in checks or _has_code_without_twins(check)]
+    return PressureSection(shares, unmeasured, coverage, crash_search, findings, least)
+
+
+def _has_code_without_twins(check: Check) -> bool:
+    assert check.rule is not None
+    return any(rule.runs_user_code and not list(rule.declared_twins()) for rule in check.rule.tree())
+
+
+def _crash_search(python_checks: Sequence[Check]) -> CrashSearch:
+    if not python_checks:
+        return "not-needed"
+    try:
+        importlib.import_module("hypothesis")
+    except ImportError:
+        return "needs-hypothesis"
+    return "ran"
+
+
+def _redundant(evaluation: Evaluation) -> Iterator[Finding]:
+    results = {check: evaluation.result(check) for check in evaluation.suite.checks}
+    kills = {check: set(result.killed) for check, result in results.items() if result.verdict == "trusted"}
+    for position, (check, own) in enumerate(kills.items()):
+        # Of two checks with the same kills only the later is named, since one of them must stay.
+        covering = (
+            other
+            for at, (other, theirs) in enumerate(kills.items())
+            if own < theirs or (own == theirs and at < position)
+        )
+        if other := next(covering, None):
+            message = f"{other.id} also makes each of its kills. Add a case that only this check catches, or drop it."
+            yield Finding(Kind.REDUNDANT, message, check.place.position, check.id)

@@ -1,0 +1,75 @@
+"""Running a rule in this process. The supervised process runs this same code."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TypeAlias
+
+from .._base.answers import CheckError
+from .._base.values import Json
+from .._rules.base import CompiledRule
+from .._usercode.originals import read_from
+from .._usercode.randomness import seeded
+from .runner import Failure, Reply, Runner, Trouble
+
+#: Entered around each call of users' Python, and may interrupt it.
+CallLimit: TypeAlias = Callable[[], AbstractContextManager[object]]
+
+_PASSED = Reply()
+
+
+def in_process(rule: CompiledRule, limit: CallLimit = contextlib.nullcontext) -> Runner:
+    if any(each.runs_python for each in rule.tree()):
+        return _PythonRunner(rule, limit)
+    if any(each.runs_user_code for each in rule.tree()):
+        return _CommandRunner(rule)
+    return _BuiltinRunner(rule)
+
+
+class _BuiltinRunner(Runner):
+    def __init__(self, rule: CompiledRule) -> None:
+        super().__init__()
+        self._violations = rule.violations
+
+    def _answer(self, document: Json, file: Path | None, seed: int, whole: bool) -> Reply:
+        try:
+            if whole:
+                return Reply(list(self._violations(document)))
+            for objection in self._violations(document):
+                return Reply((objection,))
+            return _PASSED
+        except CheckError as error:
+            return Reply(failure=_failure(error))
+        except (RecursionError, MemoryError) as error:
+            name = type(error).__name__
+            return Reply(failure=Failure(Trouble.ERROR, f"{name}: the document is too deep or too large for it", name))
+
+
+class _CommandRunner(_BuiltinRunner):
+    def _answer(self, document: Json, file: Path | None, seed: int, whole: bool) -> Reply:
+        with read_from(file, document):
+            return super()._answer(document, file, seed, True)
+
+
+class _PythonRunner(_CommandRunner):
+    def __init__(self, rule: CompiledRule, limit: CallLimit) -> None:
+        super().__init__(rule)
+        self._limit = limit
+
+    def _answer(self, document: Json, file: Path | None, seed: int, whole: bool) -> Reply:
+        start = time.monotonic()
+        with seeded(seed) as generators:
+            try:
+                with self._limit():
+                    reply = super()._answer(document, file, seed, whole)
+            except CheckError as error:
+                reply = Reply(failure=_failure(error))
+        return reply._replace(drew=generators.were_used, seconds=time.monotonic() - start)
+
+
+def _failure(error: CheckError) -> Failure:
+    return Failure(Trouble.TIMED_OUT if error.timed_out else Trouble.ERROR, str(error), error.cause)

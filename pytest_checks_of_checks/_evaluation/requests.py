@@ -1,0 +1,47 @@
+"""What is sent to the supervised process."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from .._base.values import Json
+from .._rules.base import CompiledRule
+from .._rules.edits import Edit, Recipe
+
+
+@dataclass(frozen=True, eq=False)
+class SentRule:
+    """A check's rule, a twin of it, or one of its parts."""
+
+    recipe: Recipe
+    edit: Edit | None = None
+    #: Which child to enter at each level.
+    part: tuple[int, ...] = ()
+
+    def made_from(self, rule: CompiledRule) -> CompiledRule:
+        """`rule` is what the recipe compiles to."""
+        if self.edit is not None:
+            rule = rule.edited(self.edit)
+        for index in self.part:
+            rule = rule.children[index]
+        return rule
+
+
+class Prepare(NamedTuple):
+    """Compile the rule, and keep it in a slot. The answer is what went wrong, or None."""
+
+    slot: int
+    rule: SentRule
+    import_path: list[str]
+    cwd: str
+
+
+class Ask(NamedTuple):
+    """The answer is a Reply."""
+
+    slot: int
+    document: Json
+    file: Path | None
+    seed: int

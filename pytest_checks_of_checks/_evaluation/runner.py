@@ -1,0 +1,84 @@
+"""The one interface through which a rule is run, and the one rule for time-outs and deaths."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from .._base import limits
+from .._base.answers import Objection
+from .._base.values import Json
+
+
+class Trouble(enum.Enum):
+    """Why there is no answer."""
+
+    ERROR = enum.auto()
+    #: One of the rule's own limits stopped it, or pytest-timeout did.
+    TIMED_OUT = enum.auto()
+    #: It didn't answer within the runner's wait.
+    HUNG = enum.auto()
+    DIED = enum.auto()
+    #: The rule can't be compiled where it was sent.
+    UNUSABLE = enum.auto()
+    #: Given up on, after too many time-outs and deaths on other documents.
+    UNTRIED = enum.auto()
+
+
+class Failure(NamedTuple):
+    trouble: Trouble
+    message: str
+    #: What failures of one cause share.
+    cause: str = ""
+
+    @property
+    def is_strike(self) -> bool:
+        return self.trouble in (Trouble.TIMED_OUT, Trouble.HUNG, Trouble.DIED)
+
+
+class Reply(NamedTuple):
+    objections: Sequence[Objection] = ()
+    failure: Failure | None = None
+    #: Whether the call drew on a global random generator.
+    drew: bool = False
+    seconds: float = 0.0
+
+    @property
+    def fails(self) -> bool | None:
+        """None when there is no answer."""
+        return None if self.failure else bool(self.objections)
+
+
+class Runner:
+    """Runs one rule. After a few time-outs or deaths it stops trying, so that they can't add up."""
+
+    def __init__(self) -> None:
+        #: Runners that share this list give up together.
+        self.strikes: list[Failure] = []
+
+    def ask(self, document: Json, file: Path | None = None, seed: int = 0, *, whole: bool = False) -> Reply:
+        """`file` is where the document came from, if it is all of one. `whole` wants every objection."""
+        if self.strikes and self.has_given_up:
+            return Reply(failure=self._refusal())
+        reply = self._answer(document, file, seed, whole)
+        if reply.failure is not None and reply.failure.is_strike:
+            self.strikes.append(reply.failure)
+        return reply
+
+    def fails(self, document: Json) -> bool | None:
+        """None when there is no answer."""
+        return self.ask(document).fails
+
+    @property
+    def has_given_up(self) -> bool:
+        return len(self.strikes) >= limits.TIMEOUTS_PER_CHECK
+
+    def _refusal(self) -> Failure:
+        has_died = any(strike.trouble is Trouble.DIED for strike in self.strikes)
+        strikes = f"{len(self.strikes)} {'deaths or time-outs' if has_died else 'time-outs'}"
+        return Failure(Trouble.UNTRIED, f"not run, after {strikes} on other cases: {self.strikes[0].message}")
+
+    def _answer(self, document: Json, file: Path | None, seed: int, whole: bool) -> Reply:
+        raise NotImplementedError

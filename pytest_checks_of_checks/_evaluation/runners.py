@@ -1,0 +1,87 @@
+"""Choosing where a check runs: in this process, or under supervision."""
+
+from __future__ import annotations
+
+import contextlib
+from functools import cached_property
+
+from .._model.suite import Check
+from .._rules.base import CompiledRule
+from .._rules.edits import Edit, Recipe
+from .._usercode.alarm import alarm
+from .in_process import CallLimit, in_process
+from .requests import SentRule
+from .runner import Runner
+from .supervised import SupervisedRunner, Worker
+
+_LEAST_WAIT_ON_A_CASE = 10.0
+_LEAST_WAIT_ON_A_PROBE = 3.0
+#: A call counts as hung when it takes this many times as long as the slowest case, beyond the least wait.
+_PATIENCE = 10
+
+
+class Runners:
+    """One run's processes."""
+
+    def __init__(self, limit: CallLimit = contextlib.nullcontext) -> None:
+        """`limit` is the test runner's own, for declared cases in this process."""
+        self._limit = limit
+        self._for_cases = Worker()
+        # What a made-up document leaves behind in a module must never reach a verdict.
+        self._for_probes = Worker()
+
+    def close(self) -> None:
+        self._for_cases.close()
+        self._for_probes.close()
+
+    def here(self, rule: CompiledRule) -> Runner:
+        return in_process(rule, self._limit)
+
+    def for_cases(self, check: Check, rule: SentRule, slowest: float) -> Runner:
+        """Supervised where the check can be, for its declared cases."""
+        assert check.rule is not None
+        if not check.can_be_sent:
+            return self.here(rule.made_from(check.rule))
+        seconds = check.repeat_timeout or _LEAST_WAIT_ON_A_CASE + _PATIENCE * slowest
+        return SupervisedRunner(self._for_cases, rule, seconds)
+
+    def for_probes(self, check: Check, rule: SentRule, slowest: float) -> Runner:
+        """For documents that we made up, on which users' Python may never return."""
+        assert check.rule is not None
+        seconds = _LEAST_WAIT_ON_A_PROBE + _PATIENCE * slowest
+        if check.can_be_sent:
+            return SupervisedRunner(self._for_probes, rule, seconds)
+        return in_process(rule.made_from(check.rule), lambda: alarm(seconds))
+
+
+class Prober:
+    """Runs one check, its twins and its parts on documents that we made up."""
+
+    def __init__(self, runners: Runners, check: Check, recipe: Recipe, slowest: float) -> None:
+        assert check.rule is not None
+        self.check, self.rule = check, check.rule
+        self._runners, self._recipe, self._slowest = runners, recipe, slowest
+        self._parts: dict[CompiledRule, Runner] = {}
+
+    def whole(self) -> Runner:
+        """A new runner each time, so that one search's time-outs don't end the next."""
+        return self._runner(SentRule(self._recipe))
+
+    def twin(self, edit: Edit) -> Runner:
+        return self._runner(SentRule(self._recipe, edit))
+
+    def part(self, rule: CompiledRule) -> Runner:
+        if rule not in self._parts:
+            self._parts[rule] = self._runner(SentRule(self._recipe, part=self._routes[rule]))
+        return self._parts[rule]
+
+    def _runner(self, rule: SentRule) -> Runner:
+        return self._runners.for_probes(self.check, rule, self._slowest)
+
+    @cached_property
+    def _routes(self) -> dict[CompiledRule, tuple[int, ...]]:
+        routes: dict[CompiledRule, tuple[int, ...]] = {self.rule: ()}
+        for rule in self.rule.tree():
+            for index, child in enumerate(rule.children):
+                routes[child] = (*routes[rule], index)
+        return routes

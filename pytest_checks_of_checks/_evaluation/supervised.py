@@ -1,0 +1,133 @@
+"""Running users' Python in a process that we can lose: a fresh interpreter, with another hash seed."""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from .._base.values import Json
+from .._usercode.processes import end_group
+from .requests import Ask, Prepare, SentRule
+from .runner import Failure, Reply, Runner, Trouble
+
+_START_SECONDS = 40.0
+#: A search goes back and forth between a rule, its twin and a few of their parts.
+_SLOTS = 8
+_LONGEST_POLL = 1e6
+_OPT_OUT = "If it can't run in a fresh interpreter, set `repeat: same-process` on the check"
+_HUNG = "the second interpreter hung, and timed out. If the check is only slow, raise its `repeat_timeout`"
+_MAIN = f"import sys; sys.path[0] = sys.argv[2]; from {__package__}.worker_main import main; main(int(sys.argv[1]))"
+
+
+class _LostError(Exception):
+    def __init__(self, failure: Failure) -> None:
+        self.failure = failure
+
+
+class _Process:
+    def __init__(self) -> None:
+        from multiprocessing import Pipe
+
+        self._channel, theirs = Pipe()
+        seed = "2" if os.environ.get("PYTHONHASHSEED", "").lstrip("0") == "1" else "1"
+        python = [sys.executable, *["-O"] * sys.flags.optimize]
+        with theirs:
+            self._process = subprocess.Popen(
+                [*python, "-c", _MAIN, str(theirs.fileno()), str(Path(__file__).parents[2])],
+                env={**os.environ, "PYTHONHASHSEED": seed, "PYTHONSAFEPATH": ""},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+                **_inheriting(theirs.fileno()),
+            )
+        #: The rules that it holds, the least recently used first.
+        self.slots: dict[SentRule, int] = {}
+
+    def request(self, request: Prepare | Ask, seconds: float) -> Any:
+        try:
+            self._channel.send(request)
+            if not self._channel.poll(min(seconds, _LONGEST_POLL)):
+                raise _LostError(Failure(Trouble.HUNG, _HUNG))
+            return self._channel.recv()
+        except (EOFError, OSError):
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._process.wait(1)
+            message = f"the second interpreter died with exit code {self._process.returncode}"
+            raise _LostError(Failure(Trouble.DIED, message)) from None
+
+    def end(self) -> None:
+        with self._process, self._channel:
+            end_group(self._process)
+
+
+def _inheriting(handle: int) -> dict[str, Any]:
+    if sys.platform == "win32":
+        os.set_handle_inheritable(handle, True)
+        return {"startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": [handle]})}
+    return {"pass_fds": [handle]}
+
+
+class Worker:
+    """Its process is started on first need, and again after it dies or hangs."""
+
+    def __init__(self) -> None:
+        self._process: _Process | None = None
+
+    def close(self) -> None:
+        if self._process is not None:
+            process, self._process = self._process, None
+            atexit.unregister(self.close)
+            process.end()
+
+    def ask(self, rule: SentRule, document: Json, file: Path | None, seed: int, seconds: float) -> Reply:
+        if self._process is None:
+            self._process = _Process()
+            atexit.register(self.close)
+        try:
+            slot = _slot_of(rule, self._process, seconds)
+            reply: Reply = self._process.request(Ask(slot, document, file, seed), seconds)
+            return reply
+        except _LostError as lost:
+            self.close()
+            return Reply(failure=lost.failure)
+        except BaseException:  # Ctrl-C: its unread reply must never answer a later request
+            self.close()
+            raise
+
+
+def _slot_of(rule: SentRule, process: _Process, seconds: float) -> int:
+    slots = process.slots
+    if rule in slots:
+        slots[rule] = slots.pop(rule)
+        return slots[rule]
+    slot = len(slots) if len(slots) < _SLOTS else slots.pop(next(iter(slots)))
+    import_path = [os.path.abspath(entry) for entry in sys.path]
+    try:
+        problem = process.request(Prepare(slot, rule, import_path, os.getcwd()), _START_SECONDS + seconds)
+    except _LostError as lost:
+        message = f"{lost.failure.message} while importing the check. {_OPT_OUT}"
+        raise _LostError(Failure(Trouble.UNUSABLE, message)) from None
+    if problem:
+        raise _LostError(Failure(Trouble.UNUSABLE, f"in the second interpreter, {problem} {_OPT_OUT}"))
+    slots[rule] = slot
+    return slot
+
+
+class SupervisedRunner(Runner):
+    def __init__(self, worker: Worker, rule: SentRule, seconds: float) -> None:
+        """`seconds` is how long one call may take."""
+        super().__init__()
+        self._worker, self._rule, self._seconds = worker, rule, seconds
+        self._unusable: Reply | None = None
+
+    def _answer(self, document: Json, file: Path | None, seed: int, whole: bool) -> Reply:
+        reply = self._unusable or self._worker.ask(self._rule, document, file, seed, self._seconds)
+        if reply.failure is not None and reply.failure.trouble is Trouble.UNUSABLE:
+            self._unusable = reply
+        return reply

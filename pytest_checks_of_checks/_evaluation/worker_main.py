@@ -1,0 +1,85 @@
+"""The supervised process itself: it compiles the rules that it is sent, and answers document by document."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import sys
+import threading
+from multiprocessing import connection
+from typing import Any
+
+from .._base import limits
+from .._documents.source import Place, Source
+from .._rules.base import CompiledRule
+from .._rules.context import Context, Files
+from .._rules.edits import Recipe
+from .._usercode.exits import EXIT_GUARD
+from .._usercode.importing import Importer
+from .in_process import in_process
+from .requests import Ask, Prepare
+from .runner import Reply, Runner
+
+
+def main(handle: int) -> None:
+    limits.make_room_for_depth()
+    sys.argv[1:] = []
+    EXIT_GUARD.is_supervised = True
+    _end_with_parent()
+    channel = _channel(handle)
+    server = _Server()
+    with contextlib.suppress(EOFError):
+        while True:
+            request = channel.recv()
+            channel.send(server.prepare(request) if isinstance(request, Prepare) else server.answer(request))
+
+
+def _channel(handle: int) -> Any:
+    """A check's own child must not inherit it, or that would keep it open after our death."""
+    if sys.platform == "win32":
+        os.set_handle_inheritable(handle, False)
+        return connection.PipeConnection(handle)
+    os.set_inheritable(handle, False)
+    return connection.Connection(handle)
+
+
+def _end_with_parent() -> None:
+    """Standard input closes when the parent is gone, however it went. Not even a check that hangs may outlive it."""
+    lifeline, leave = os.dup(0), os._exit
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def watch() -> None:
+        os.read(lifeline, 1)
+        if sys.platform != "win32":
+            os.killpg(0, signal.SIGKILL)
+        leave(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+class _Server:
+    def __init__(self) -> None:
+        self._files, self._importer = Files(), Importer()
+        self._compiled: tuple[Recipe, CompiledRule] | None = None
+        self._slots: dict[int, Runner] = {}
+
+    def prepare(self, request: Prepare) -> str | None:
+        sys.path[:] = request.import_path
+        os.chdir(request.cwd)
+        recipe = request.rule.recipe
+        if self._compiled is None or repr(self._compiled[0]) != repr(recipe):
+            context = Context(self._files, self._importer, recipe.project)
+            place = Place(Source(recipe.suite, recipe.spec))
+            context.use_plugins(recipe.plugins, place)
+            rule = context.compile(recipe.spec, place)
+            if context.problems.errors:
+                return context.problems.first_cause
+            self._compiled = recipe, rule
+        self._slots[request.slot] = in_process(request.rule.made_from(self._compiled[1]))
+        return None
+
+    def answer(self, request: Ask) -> Reply:
+        runner = self._slots[request.slot]
+        runner.strikes.clear()  # the parent keeps the count
+        return runner.ask(request.document, request.file, request.seed)

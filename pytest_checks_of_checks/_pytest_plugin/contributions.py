@@ -1,0 +1,40 @@
+"""What items and workers add to the result, as text on a test report: that is how it reaches xdist's controller."""
+
+from __future__ import annotations
+
+import base64
+import pickle
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._results.parts import CheckPart, Section, SuiteHeader
+from .._results.suite_result import Stray
+
+CONTRIBUTION = "checks_of_checks_contribution"
+INVENTORY = "checks_of_checks_inventory"
+
+
+@dataclass(frozen=True)
+class Contribution:
+    #: The key of the suite's header.
+    suite: tuple[str, str]
+    header: SuiteHeader | None = None
+    parts: Mapping[str, CheckPart] = field(default_factory=dict)
+    sections: Mapping[str, Section] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """What was collected, whether or not any of its items was selected."""
+
+    suites: Sequence[SuiteHeader]
+    strays: Sequence[Stray] = ()
+
+
+def packed(value: Contribution | Inventory) -> str:
+    return base64.b64encode(pickle.dumps(value)).decode()
+
+
+def unpacked(text: str) -> Any:
+    return pickle.loads(base64.b64decode(text))

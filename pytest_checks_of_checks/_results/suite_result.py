@@ -1,0 +1,101 @@
+"""The results of a suite and of a run, as every renderer reads them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, TypeAlias, TypeVar
+
+from .._documents.source import relative
+from .._findings.finding import Finding
+from .check_result import CheckResult
+from .evidence import RowEvidence
+from .parts import CheckHeader, Section, SuiteHeader
+from .waivers import WaivedFinding
+
+Status: TypeAlias = Literal["complete", "partial", "invalid"]
+_SectionType = TypeVar("_SectionType", bound=Section)
+
+
+@dataclass(frozen=True)
+class RanCheck:
+    header: CheckHeader
+    result: CheckResult
+    #: Why its verdict is a known gap.
+    excuse: str | None
+    evidence: RowEvidence | None
+
+    @property
+    def id(self) -> str:
+        return self.header.id
+
+
+@dataclass(frozen=True)
+class SuiteResult:
+    header: SuiteHeader
+    status: Status
+    checks: Sequence[RanCheck] = ()
+    #: By bad case. While some check has not run, only those known to be caught.
+    caught: Mapping[str, bool] = field(default_factory=dict)
+    #: Why an uncaught case is excused.
+    known_gaps: Mapping[str, str] = field(default_factory=dict)
+    #: From `expected`. None when there is none, or when not every check ran.
+    differences: Sequence[str] | None = None
+    findings: Sequence[Finding] = ()
+    waived: Sequence[WaivedFinding] = ()
+    #: By the name of the analysis's item.
+    sections: Mapping[str, Section] = field(default_factory=dict)
+    not_run: Sequence[str] = ()
+    #: The message of each failing item but the cases, each of which also fails its check's verdict.
+    failures: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "complete" and not self.failures
+
+    @property
+    def has_every_verdict(self) -> bool:
+        return 0 < len(self.checks) == len(self.header.checks)
+
+    @property
+    def uncaught(self) -> list[str]:
+        return [case for case, is_caught in self.caught.items() if not is_caught]
+
+    def section(self, kind: type[_SectionType]) -> _SectionType | None:
+        return next((each for each in self.sections.values() if isinstance(each, kind)), None)
+
+
+@dataclass(frozen=True)
+class Stray:
+    """A file of ours that no suite of the project answers for."""
+
+    file: Path
+    base: Path
+    errors: Sequence[Finding]
+
+    @property
+    def path(self) -> str:
+        return relative(self.file, self.base)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A file or a folder that the search for suites passed over."""
+
+    path: Path
+    why: str
+
+
+@dataclass(frozen=True)
+class RunResult:
+    base: Path
+    suites: Sequence[SuiteResult]
+    strays: Sequence[Stray] = ()
+    skipped: Sequence[Skipped] = ()
+    interrupted: bool = False
+
+    @property
+    def passed(self) -> bool:
+        is_whole = bool(self.suites) and not self.strays and not self.interrupted
+        return is_whole and all(suite.passed for suite in self.suites)

@@ -1,0 +1,83 @@
+"""A folder's modules, importable by name only while its code runs.
+
+Two suites may each have a `helpers.py`, and so may the repository's tests. Left in `sys.modules`, the
+first would be used for all, and a verdict would be about other code.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+import threading
+from contextlib import AbstractContextManager
+from pathlib import Path
+from types import ModuleType
+
+_CHANGING = threading.Condition()
+_ENTERED: set[Folder] = set()
+
+
+class Folder(AbstractContextManager[None]):
+    """Threads may be in it together, and in other folders that have no module's name in common with it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._names = {
+            entry.stem
+            for entry in path.iterdir()
+            if entry.suffix == ".py" or (entry.name.isidentifier() and os.path.exists(entry / "__init__.py"))
+        } - {*sys.stdlib_module_names, "__init__", "__main__", __name__.partition(".")[0]}
+        self._own: dict[str, ModuleType] = {}
+        self._displaced: dict[str, ModuleType] = {}
+        self._private: set[str] = set()
+        self._threads: list[int] = []
+
+    def __enter__(self) -> None:
+        with _CHANGING:
+            _CHANGING.wait_for(lambda: not any(map(self._must_wait_for, _ENTERED)))
+            if not self._threads:
+                self._put_modules_in()
+                _ENTERED.add(self)
+            self._threads.append(threading.get_ident())
+
+    def __exit__(self, *details: object) -> None:
+        with _CHANGING:
+            self._threads.remove(threading.get_ident())
+            if not self._threads:
+                self._take_modules_out()
+                _ENTERED.remove(self)
+            _CHANGING.notify_all()
+
+    def _must_wait_for(self, other: Folder) -> bool:
+        if other is self or threading.get_ident() in other._threads:
+            return False
+        return not self._names.isdisjoint(other._names)
+
+    def _put_modules_in(self) -> None:
+        shared = str(self.path) in sys.path  # then the repository's tests see these very modules
+        loaded = {name for name in self._names if name in sys.modules}
+        foreign = {name for name in loaded if not self._holds(sys.modules[name])}
+        self._private = foreign if shared else (self._names - loaded) | foreign
+        self._displaced = _take_modules(foreign)
+        for name, module in self._own.items():
+            sys.modules.setdefault(name, module)
+        sys.path.insert(0, str(self.path))
+
+    def _take_modules_out(self) -> None:
+        with contextlib.suppress(ValueError):
+            sys.path.remove(str(self.path))
+        self._own.update(_take_modules(self._private))
+        sys.modules.update(self._displaced)
+
+    def _holds(self, module: ModuleType) -> bool:
+        file = Path(getattr(module, "__file__", None) or "/")
+        return (file.parent.parent if file.name == "__init__.py" else file.parent) == self.path
+
+
+def _take_modules(names: set[str]) -> dict[str, ModuleType]:
+    taken = {name: sys.modules.pop(name) for name in names if name in sys.modules}
+    packages = tuple(f"{name}." for name, module in taken.items() if hasattr(module, "__path__"))
+    if packages:
+        taken.update({name: sys.modules.pop(name) for name in list(sys.modules) if name.startswith(packages)})
+    return taken
