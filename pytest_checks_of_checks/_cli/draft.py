@@ -1,7 +1,7 @@
 """Write a first suite from a JSON Schema, or from one of a pack's templates.
 
-Its small named checks together accept exactly what the schema accepts. A template's prose rules
-become judgment checks.
+Its small named checks together accept exactly what the schema accepts, and read its file on
+every run. A template's prose rules become judgment checks.
 
   checks-of-checks draft --schema order.schema.json --good order.json -o order.checks.yaml
   checks-of-checks draft --schema pack.json#template.check-suite -o suites.checks.yaml
@@ -12,6 +12,7 @@ from __future__ import annotations
 import argparse
 import os
 import shlex
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,9 +20,10 @@ from .._base import limits
 from .._base.paths import format_pointer, parse_pointer, read
 from .._base.text import count, did_you_mean, slug, unused_name
 from .._base.values import MISSING, Json, Steps
+from .._documents.reading import read_source
 from .._documents.source import DocumentError, Place, Source, absolute, relative
 from .._documents.writing import write_document
-from .._loading.discovery import kind_by_name, stem_of
+from .._loading.discovery import CHECK_KEYS, EXAMPLE_KEYS, kind_by_name, stem_of
 from .._loading.globs import match_files
 from .._loading.workspace import Workspace
 from .._rules.context import Context, Files
@@ -57,17 +59,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--ref", help="The suite's target_template_ref (default: the template's slug, else the suite's stem)."
     )
-    parser.add_argument("--force", action="store_true", help="Replace the suite if it exists.")
+    parser.add_argument("--force", action="store_true", help="Replace the suite, unless it holds examples.")
 
 
 def run(arguments: argparse.Namespace, console: Console) -> int:
-    from .._schemas.drafting import Drafter
+    from .._schemas.drafting import drafted_checks
 
     limits.make_room_for_depth()
     output = output_file(arguments.output)
-    name, _, fragment = (
-        (arguments.schema, "", "") if os.path.exists(arguments.schema) else arguments.schema.partition("#")
-    )
+    name, fragment = arguments.schema, ""
+    if not os.path.exists(name):
+        name, _, fragment = name.partition("#")
     file = absolute(name)
     context = Context(Files(), Importer(), output.parent)
     try:
@@ -76,9 +78,10 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
         context.problems.unreadable(file, error)
         refuse_errors(context.problems, name)
     ref = arguments.ref or subject.ref or stem_of(output)
-    existing = [
-        each for each in Workspace([output.parent], Path.cwd()).suites_near(output) if each.place and each.ref == ref
-    ]
+    good_files = [file for pattern in arguments.good for file in _good_files(pattern)]
+    _refuse_loss(output, [file, *good_files])
+    nearby = Workspace([output.parent], Path.cwd()).suites_near(output)
+    existing = [each for each in nearby if each.place and each.ref == ref]
     if existing and not (arguments.force and [each.path for each in existing] == [output]):
         message = f"{shown(existing[0].path)} already has the ref {ref}, so nothing was written."
         if output.exists():
@@ -86,51 +89,95 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
         console.say(f"{message} Extend that suite, or pass another --ref.", "yellow")
         return FINE
     refuse_overwrite(output, force=arguments.force)
-    spec = {"rule": "json_schema", "schema": f"{file.name}#{format_pointer(subject.steps).replace('%', '%25')}"}
+    spec = {"rule": "json_schema", "schema": _reference(file, subject.steps, file.parent)}
     rule = context.compile(spec, Place(Source(file)))
     refuse_errors(context.problems, name)
-    checks = (
-        Drafter(rule.bundle, output.parent, inline_all=subject.rules is not None).checks()
-        if isinstance(rule, JsonSchema)
-        else []
-    )
+    _refuse_loss(output, context.inputs)  # now with the files that the schema refers to
+    assert isinstance(rule, JsonSchema)
+    checks = drafted_checks(rule.bundle, _reference(file, subject.steps, output.parent))
     taken = {check["id"] for check in checks}
     for text in subject.rules or ():
         identifier = unused_name("-".join(slug(text).split("-")[:5])[:50] or "rule", taken)
         checks.append({"id": identifier, "why": "The template states this rule in prose.", "rubric_item": text})
     if not checks:
         raise Refusal(f"{name} constrains nothing, so there is no check to draft. Is it a JSON Schema?")
-    good = [_good_entry(pattern, output) for pattern in arguments.good]
-    write_document(output, {"target_template_ref": ref, "checks": checks, **({"known_good": good} if good else {})})
+    suite: dict[str, Json] = {"target_template_ref": ref, "checks": checks}
+    if arguments.good:
+        suite["known_good"] = [{"file": relative(absolute(pattern), output.parent)} for pattern in arguments.good]
+    write_document(output, suite)
     console.say(f"Wrote {count(len(checks), 'check')} to {shown(output)}.", "bold")
-    if kind_by_name(output) != "suite":
-        console.say("A run finds a suite by itself only when its name ends in .checks.yaml or .checks.json.", "yellow")
-    console.say(
-        "Next, to write the bad cases:"
-        if good
-        else "Next, add `known_good: [{file: YOUR-GOOD-FILE}]` to it. Then, to write the bad cases:"
-    )
-    suggested = output.with_name(f"{stem_of(output)}.suggested.examples{output.suffix}")
-    console.say(f"  checks-of-checks suggest {shlex.quote(shown(output))} -o {shlex.quote(shown(suggested))}")
-    if subject.rules:
-        console.say("Its judgment checks also need a known-bad example each, and a panel:")
-        console.say(f"  checks-of-checks judge {shlex.quote(shown(output))} --judge NAME")
+    _say_next_steps(console, output, has_good=bool(good_files), has_prose=bool(subject.rules))
     return FINE
 
 
-def _good_entry(pattern: str, output: Path) -> Json:
-    if not match_files(Path.cwd(), pattern):
+def _say_next_steps(console: Console, output: Path, *, has_good: bool, has_prose: bool) -> None:
+    if kind_by_name(output) != "suite":
+        console.say("A run finds a suite by itself only when its name ends in .checks.yaml or .checks.json.", "yellow")
+    if has_good:
+        console.say("Next, to write the bad cases:")
+    else:
+        console.say("Next, add `known_good: [{file: YOUR-GOOD-FILE}]` to it. Then, to write the bad cases:")
+    suggested = output.with_name(f"{stem_of(output)}.suggested.examples{output.suffix}")
+    console.say(f"  checks-of-checks suggest {shlex.quote(shown(output))} -o {shlex.quote(shown(suggested))}")
+    if has_prose:
+        console.say("Its judgment checks also need a known-bad example each, and a panel:")
+        console.say(f"  checks-of-checks judge {shlex.quote(shown(output))} --judge NAME")
+
+
+def _reference(file: Path, steps: Steps, folder: Path) -> str:
+    name = relative(file, folder)
+    if not steps and "#" not in name:
+        return name
+    return f"{name}#{format_pointer(steps).replace('%', '%25').replace('#', '%23')}"
+
+
+def _good_files(pattern: str) -> list[Path]:
+    names = match_files(Path.cwd(), pattern)
+    if not names:
         raise Refusal(f"no file matches {pattern}.")
-    return {"file": relative(absolute(pattern), output.parent)}
+    return [absolute(name) for name in names]
+
+
+def _refuse_loss(output: Path, inputs: Iterable[Path]) -> None:
+    """What not even --force may replace."""
+    if not output.is_file():
+        return
+    if any(os.path.exists(each) and output.samefile(each) for each in inputs):
+        raise Refusal(f"{shown(output)} is a file that the suite reads, so nothing was written. Choose another name.")
+    if not output.stat().st_size:
+        return
+    try:
+        content = read_source(output).value
+    except DocumentError:
+        cause = "can't be read, and may hold examples"
+        raise Refusal(f"{shown(output)} {cause}, so nothing was written. Remove it, or choose another name.") from None
+    if read(content, ("generated",)) is True:
+        return
+    is_suite = kind_by_name(output) == "suite" or any(read(content, (key,)) is not MISSING for key in CHECK_KEYS)
+    if not is_suite:
+        raise Refusal(f"{shown(output)} is no suite, so nothing was written. Remove it, or choose another name.")
+    if _holds_examples(content):
+        fix = f"Move them to {stem_of(output)}.examples{output.suffix}, or choose another name."
+        raise Refusal(f"{shown(output)} holds examples that a draft would lose, so nothing was written. {fix}")
+
+
+def _holds_examples(suite: Json) -> bool:
+    """Any but the bare names of good files, which are all that a draft has."""
+    if not isinstance(suite, dict):
+        return bool(suite)
+    if any(suite.get(key) for key in EXAMPLE_KEYS if key != "known_good"):
+        return True
+    good = suite.get("known_good") or []
+    return not (isinstance(good, list) and all(isinstance(each, dict) and each.keys() == {"file"} for each in good))
 
 
 def _subject(document: Json, fragment: str, name: str) -> _Subject:
     nouns = read(document, ("nouns",))
-    templates = {
-        str(noun.get("slug")): ("nouns", index)
-        for index, noun in enumerate(nouns if isinstance(nouns, list) else ())
-        if read(noun, ("role",)) == "template"
-    }
+    templates: dict[str, Steps] = {}
+    if isinstance(nouns, list):
+        for index, noun in enumerate(nouns):
+            if read(noun, ("role",)) == "template":
+                templates[str(noun.get("slug"))] = ("nouns", index)
     steps: Steps | None = parse_pointer(fragment)
     if (templates or fragment) and not fragment.startswith("/"):
         only = next(iter(templates.values())) if len(templates) == 1 and not fragment else None

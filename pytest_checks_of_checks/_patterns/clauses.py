@@ -9,7 +9,7 @@ _TOKENS = (
     r"\\[\s\S]|\[\^?\]?(?:\\[\s\S]|[^\]\\])*\]|\(\?#[^)]*\)|\(\?[aiLmsux]+\)"
     r"|\((?:\?(?:P?<\w+>|<?[=!]|>|\(\w+\)|[-aiLmsux]*:))?|[\s\S]"
 )
-_ANCHORS = {"^", "$", r"\A", r"\Z", r"\b", r"\B"}
+_ANCHORS = {"^", "$", r"\A", r"\Z", r"\z", r"\b", r"\B"}
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,9 @@ def pattern_clauses(pattern: str) -> list[PatternClause]:
     for group in groups:
         if not group.opener.startswith("(?("):  # a conditional's bar divides no alternatives
             group.alternatives = list(zip(group.edges[::2], group.edges[1::2], strict=False))
-        for low, high in group.alternatives if len(group.alternatives) > 1 else ():
+        if len(group.alternatives) < 2:
+            continue
+        for low, high in group.alternatives:
             cut = (low, high + 1) if low == group.edges[0] else (low - 1, high)
             without = pattern[: cut[0]] + pattern[cut[1] :]
             telling = without if group.inverted else _only_through(pattern, low, group)

@@ -12,7 +12,7 @@ import math
 import re
 import sys
 import warnings
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._base import limits
 from .._base.answers import CheckError
@@ -30,11 +30,37 @@ class PatternError(ValueError):
     pass
 
 
-def parse(text: str) -> tuple[Any, dict[int, str]]:
-    """`re`'s own tree, and the `\\p{..}` that each stand-in character in it replaces."""
+class Parsed(NamedTuple):
+    #: `re`'s own tree.
+    tree: Any
+    #: The `\p{..}` that each stand-in character in it replaces.
+    properties: dict[int, str]
+    compiled: re.Pattern[str]
+
+
+class _Cost(NamedTuple):
+    """The written-out size, and a bound of ways * length**degree on the ways to try one position."""
+
+    size: int
+    ways: float
+    degree: float
+
+    @property
+    def quick_length(self) -> int:
+        return int((_QUICK_STEPS / self.ways / max(self.size, 1)) ** (1 / (self.degree + 1))) - 1
+
+
+def quick_length(text: str) -> int:
+    """The longest text on which a backtracking search for the pattern is surely quick."""
+    return _measure(parse(text).tree).quick_length
+
+
+def parse(text: str) -> Parsed:
     stand_ins: dict[str, int] = {}
 
     def stand_in(escape: re.Match[str]) -> str:
+        if escape[0] == r"\z":  # Python 3.14's name for it, so that a suite means the same on every version
+            return r"\Z"
         if len(escape[0]) == 2:
             return escape[0]
         return chr(stand_ins.setdefault(escape[0], _FIRST_STAND_IN + len(stand_ins)))
@@ -46,9 +72,9 @@ def parse(text: str) -> tuple[Any, dict[int, str]]:
             warnings.simplefilter("ignore")  # "possible nested set" is about a future Python
             plain = _ESCAPE.sub(stand_in, text)
             tree = _parser.parse(plain)
-            if _measure(tree)[0] > limits.PATTERN_SIZE:
+            if _measure(tree).size > limits.PATTERN_SIZE:
                 raise OverflowError
-            re.compile(plain)  # some errors, such as a look-behind's width, only show here
+            compiled = re.compile(plain)  # some errors, such as a look-behind's width, only show here
     except OverflowError:
         limit = f"{limits.PATTERN_SIZE:,}"
         raise PatternError(f"with its repeats written out it is larger than the limit of {limit}") from None
@@ -56,11 +82,10 @@ def parse(text: str) -> tuple[Any, dict[int, str]]:
         raise PatternError("its groups are nested too deeply") from None
     except (re.error, ValueError) as error:
         raise PatternError(str(error)) from None
-    return tree, {code: escape for escape, code in stand_ins.items()}
+    return Parsed(tree, {code: escape for escape, code in stand_ins.items()}, compiled)
 
 
-def _measure(nodes: Any) -> tuple[int, float, float]:
-    """The written-out size, and c and d where c * length**d bounds the ways to try one position."""
+def _measure(nodes: Any) -> _Cost:
     size, ways, degree = 0, 1.0, 0.0
     for operator, argument in nodes:
         name = str(operator)
@@ -69,24 +94,24 @@ def _measure(nodes: Any) -> tuple[int, float, float]:
         elif name in ("BRANCH", "GROUPREF_EXISTS"):
             branches = argument[1] if name == "BRANCH" else filter(None, argument[1:])
             sizes, counts, degrees = zip((0, 0.0, 0.0), *map(_measure, branches), strict=True)
-            part = sum(sizes), max(sum(counts), 1.0), max(degrees)
+            part = _Cost(sum(sizes), max(sum(counts), 1.0), max(degrees))
         elif name in ("SUBPATTERN", "ASSERT", "ASSERT_NOT", "ATOMIC_GROUP"):
             part = _measure(argument if name == "ATOMIC_GROUP" else argument[-1])
         else:
-            part = 1, 1.0, float(name == "GROUPREF")
-        size, ways, degree = size + part[0], ways * part[1], degree + part[2]
-    return size, ways, degree
+            part = _Cost(1, 1.0, float(name == "GROUPREF"))
+        size, ways, degree = size + part.size, ways * part.ways, degree + part.degree
+    return _Cost(size, ways, degree)
 
 
-def _measure_repeat(least: int, most: int, body: Any) -> tuple[int, float, float]:
+def _measure_repeat(least: int, most: int, body: Any) -> _Cost:
     size, ways, degree = _measure(body)
     endless = most == _parser.MAXREPEAT
     size = max(size, 1) * max(least if endless else most, 1)
     if ways == 1 and degree == 0:
-        return (size, 1.0, 1.0) if endless else (size, most - least + 1.0, 0.0)
+        return _Cost(size, 1.0, 1.0) if endless else _Cost(size, most - least + 1.0, 0.0)
     if endless or most > 8 or ways > _QUICK_STEPS:
-        return size, math.inf, 0.0
-    return size, (ways + 1) ** most, degree * most
+        return _Cost(size, math.inf, 0.0)
+    return _Cost(size, (ways + 1) ** most, degree * most)
 
 
 def _compile_stoppable(translation: str) -> Any:
@@ -99,23 +124,28 @@ def _compile_stoppable(translation: str) -> Any:
 _compile_large = functools.lru_cache(maxsize=4)(_compile_stoppable)
 
 
+def timed_out(pattern: str) -> CheckError:
+    return CheckError(
+        f"the pattern {show(pattern, 50)} timed out at the limit of 1 s for one search. "
+        "Remove its nested or overlapping repeats",
+        timed_out=True,
+    )
+
+
 class Pattern:
     def __init__(self, text: str) -> None:
         self.text = text
-        self._tree, self._properties = parse(text)
-        self._size, ways, degree = _measure(self._tree)
+        self._tree, self._properties, compiled = parse(text)
+        cost = _measure(self._tree)
+        self._size = cost.size
         self._shortest = self._tree.getwidth()[0]
-        self._quick_length = int((_QUICK_STEPS / ways / max(self._size, 1)) ** (1 / (degree + 1))) - 1
+        self._quick_length = -1 if self._properties else cost.quick_length  # `re` knows no properties
+        self._quick = compiled.search
         for escape in self._properties.values():
-            self._quick_length = -1
             try:
                 _compile_stoppable(escape)
             except Exception:
                 raise PatternError(f"{escape} is no Unicode property") from None
-        if not self._properties:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                self._quick = re.compile(text).search
 
     def __reduce__(self) -> tuple[type[Pattern], tuple[str]]:
         return Pattern, (self.text,)
@@ -130,11 +160,7 @@ class Pattern:
         try:
             return compiled.search(text, timeout=limits.PATTERN_SECONDS)  # type: ignore[no-any-return]
         except TimeoutError:
-            raise CheckError(
-                f"the pattern {show(self.text, 50)} timed out at the limit of 1 s for one search. "
-                "Remove its nested or overlapping repeats",
-                timed_out=True,
-            ) from None
+            raise timed_out(self.text) from None
 
     @functools.cached_property
     def _translation(self) -> str:

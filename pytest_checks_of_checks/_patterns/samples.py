@@ -8,26 +8,22 @@ import re
 import string
 from typing import Any
 
+from .ecma import from_ecma as from_ecma
 from .engine import Pattern, PatternError, parse
 
 _ALPHABET = "x" + string.ascii_lowercase + "1" + string.digits + string.ascii_uppercase + "-_./: " + string.punctuation
 _RARER = "\t\néÉαЖ中١€😀"  # noqa: RUF001
 _CATEGORIES = {"DIGIT": r"\d", "WORD": r"\w", "SPACE": r"\s", "NOT_DIGIT": r"\D", "NOT_WORD": r"\W", "NOT_SPACE": r"\S"}
 _VARIANTS = 16
-
-
-def from_ecma(pattern: str) -> str:
-    """Near enough to sample from."""
-    pattern = re.sub(r"\(\?<(?![=!])", "(?P<", pattern).replace("[^]", r"[\s\S]")
-    pattern = re.sub(r"\\k<(\w+)>", r"(?P=\1)", pattern)
-    return re.sub(r"\\u\{([0-9a-fA-F]+)\}", lambda match: rf"\U{match[1]:0>8}", pattern)
+#: The first ones take the first option everywhere, and differ only in how often they repeat.
+_PLAIN_VARIANTS = 2
 
 
 @functools.lru_cache(maxsize=2048)
 def samples(pattern: str, length: int = 0) -> tuple[str, ...]:
     """Plainest first; each stretched to `length` where the pattern's repeats allow."""
     try:
-        tree, properties = parse(pattern)
+        tree, properties, _ = parse(pattern)
     except PatternError:
         return ()
     found = []
@@ -51,17 +47,20 @@ class _Sampler:
         self.lookarounds: list[str] = []
 
     def _pick(self, options: Any) -> Any:
-        return options[int(self._random.random() * len(options)) if self._variant > 1 else 0]
+        if self._variant < _PLAIN_VARIANTS:
+            return options[0]
+        return options[int(self._random.random() * len(options))]
 
     def sequence(self, nodes: Any) -> str:
-        return "".join([self._node(str(operator), argument) for operator, argument in nodes or ()])
+        return "".join([self._node(str(operator), argument) for operator, argument in nodes])
 
     def _node(self, name: str, argument: Any) -> str:
         if name == "LITERAL" and argument not in self._properties:
             return chr(argument)
         if name in ("LITERAL", "NOT_LITERAL", "ANY", "IN"):
             items = [(str(kind), value) for kind, value in argument] if name == "IN" else [("LITERAL", argument)]
-            return str(self._pick(self._characters(items, name in ("NOT_LITERAL", "ANY") or items[0][0] == "NEGATE")))
+            negated = name in ("NOT_LITERAL", "ANY") or items[0][0] == "NEGATE"
+            return str(self._pick(self._characters(items, negated)))
         if name == "BRANCH":
             return self.sequence(self._pick(argument[1]))
         if name == "SUBPATTERN":
@@ -72,13 +71,14 @@ class _Sampler:
         if name == "ASSERT":
             self.lookarounds.append(self.sequence(argument[1]))
         if name == "GROUPREF_EXISTS":
-            return self.sequence(argument[1 if argument[0] in self._groups else 2])
+            group, if_matched, otherwise = argument
+            return self.sequence(if_matched if group in self._groups else otherwise or [])
         if name == "ATOMIC_GROUP":
             return self.sequence(argument)
         return self._groups.get(argument, "") if name == "GROUPREF" else ""
 
     def _repeat(self, least: int, most: int, body: Any) -> str:
-        extra = self._variant if self._variant < 2 else self._pick([0, 1, 1, 2, 3])
+        extra = self._variant if self._variant < _PLAIN_VARIANTS else self._pick([0, 1, 1, 2, 3])
         parts = [self.sequence(body) for _ in range(min(most, least + extra))]
         if self._spare > 0 and len(parts) < most:
             spare, self._spare = self._spare, 0

@@ -47,7 +47,8 @@ class _Translator:
             return "(?:" + "|".join([self.sequence(branch, flags) for branch in argument[1]]) + ")"
         if name == "SUBPATTERN":
             group, added, removed, body = argument
-            flags &= ~re.ASCII if added & re.UNICODE else -1
+            if added & re.UNICODE:
+                flags &= ~re.ASCII
             return f"({'' if group else '?:'}{self.sequence(body, (flags | added) & ~removed)})"
         if name.endswith("_REPEAT"):
             least, most, body = argument
@@ -88,8 +89,11 @@ class _Translator:
         if not complements and not (folds and (classes or negated)):
             one = f"[{'^' if negated else ''}{spans}{classes}]"
             return f"(?i:{one})" if folds else one
-        parts = [*complements, *([f"[{classes}]"] if classes else [])]
-        parts += [f"(?{'i' if folds else ''}:[{spans}])"] if spans else []
+        parts = list(complements)
+        if classes:
+            parts.append(f"[{classes}]")
+        if spans:
+            parts.append(f"(?{'i' if folds else ''}:[{spans}])")
         return f"(?:(?{'!' if negated else '='}{'|'.join(parts)}){_ANY})"
 
     @staticmethod

@@ -99,7 +99,9 @@ class Bundle:
 
     def _resource(self, location: Location) -> Location:
         resources, steps = self.documents[location.document].resources, location.steps
-        return Location(location.document, next(steps[:n] for n in range(len(steps), -1, -1) if steps[:n] in resources))
+        while steps not in resources:
+            steps = steps[:-1]
+        return Location(location.document, steps)
 
     def _add(self, place: Place, default_draft: int) -> int:
         original = read(place.source.value, place.steps)
@@ -209,7 +211,10 @@ class Bundle:
                 self.place(location), f"duplicate $id: {files} both have {show(uri, 200)}. Keep one."
             )
         by_name = [source.path for source in self._known if source.path.name == name]
-        for file in [*by_id, folder / name, folder / f"{name}.json", *by_name[: len(by_name) == 1]]:
+        candidates = [*by_id, folder / name, folder / f"{name}.json"]
+        if len(by_name) == 1:
+            candidates += by_name
+        for file in candidates:
             # A URL that merely ends in this file's name is another schema, not this one again.
             if os.path.isfile(file) and file != home.place.source.path:
                 return self._open(file, home.draft)

@@ -87,7 +87,9 @@ def _asserts(keyword: str, keywords: dict[str, Json], formats: bool) -> bool:
 
 
 def _names(location: Location, steps: Steps, names: Json, label: str) -> Iterator[Clause]:
-    for index, name in enumerate(names if isinstance(names, list) else ()):
+    if not isinstance(names, list):  # a dependency may be a schema
+        return
+    for index, name in enumerate(names):
         yield Clause(location, (*steps, index), MISSING, f"{label} {name}", f"{label}: {show(name, 50)}")
 
 

@@ -1,9 +1,8 @@
-"""All our use of jsonschema-rs: building validators, and reading their errors as violations."""
+"""Building validators, and reading their errors as violations."""
 
 from __future__ import annotations
 
 import functools
-import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -11,35 +10,23 @@ from .._base.answers import CheckError, Objection
 from .._base.paths import read
 from .._base.text import shorten, show
 from .._base.values import MISSING, Json, Steps
+from .ecma import strict_pattern
 from .keywords import DRAFT_URIS, LATEST
+from .library import SchemaError, library
 
 _TYPES = ("array", "boolean", "integer", "null", "number", "object", "string")
-_LENIENT_TOKEN = re.compile(r"\\[pPu]\{[^{}]*\}|\\[\s\S]|\[(?:\\[\s\S]|[^\]\\])*\]|\{[0-9]+(?:,[0-9]*)?\}|[{}\]]")
-
-
-class SchemaError(ValueError):
-    def __init__(self, message: str, steps: Steps = ()) -> None:
-        super().__init__(message)
-        self.steps = steps
-
-
-def _library() -> Any:
-    import jsonschema_rs
-
-    return jsonschema_rs
 
 
 @functools.cache
 def known_formats() -> list[str]:
-    return list(_library().known_formats(_library().Draft202012))
+    return list(library().known_formats(library().Draft202012))
 
 
 @functools.cache
 def _later_formats(draft: int) -> dict[str, Callable[[str], bool]]:
     """Authors of older drafts use `uuid` and its like too, and expect them to be checked."""
-    own = _library().known_formats(
-        getattr(_library(), {2019: "Draft201909", 2020: "Draft202012"}.get(draft, f"Draft{draft}"))
-    )
+    constant = {2019: "Draft201909", 2020: "Draft202012"}.get(draft, f"Draft{draft}")
+    own = library().known_formats(getattr(library(), constant))
     return {name: keyword_test("format", name) for name in known_formats() if name not in own}
 
 
@@ -47,53 +34,28 @@ def _later_formats(draft: int) -> dict[str, Callable[[str], bool]]:
 def keyword_test(keyword: str, value: str) -> Callable[[str], bool]:
     """Whether a string meets one `pattern` or `format`."""
     schema = {keyword: strict_pattern(value) if keyword == "pattern" else value}
-    return _library().validator_for(schema, validate_formats=True).is_valid  # type: ignore[no-any-return]
+    return library().validator_for(schema, validate_formats=True).is_valid  # type: ignore[no-any-return]
 
 
-@functools.lru_cache(maxsize=4096)
-def strict_pattern(pattern: str) -> str:
-    """JavaScript takes a lone brace, `\\_` and `[\\w-.]` as plain text. The validator wants them escaped."""
-    for candidate in (pattern, _LENIENT_TOKEN.sub(_escape_strictly, pattern)):
-        try:
-            _library().validator_for({"pattern": candidate})
-        except ValueError:
-            continue
-        return candidate
-    raise SchemaError("this is no ECMA pattern, or with its repeats written out it is past the size limit")
-
-
-def with_strict_patterns(schema: dict[str, Json]) -> dict[str, Json]:
-    strict = dict(schema)
-    if "pattern" in schema:
-        strict["pattern"] = strict_pattern(schema["pattern"])
-    if "patternProperties" in schema:
-        strict["patternProperties"] = {strict_pattern(key): each for key, each in schema["patternProperties"].items()}
-    return strict
-
-
-def _escape_strictly(token: re.Match[str]) -> str:
-    text = token[0]
-    if len(text) == 1:
-        return "\\" + text
-    parts = re.findall(r"\\[pPu]\{[^{}]*\}|\\[\s\S]|[\s\S]", text)
-    classes = {r"\w", r"\W", r"\d", r"\D", r"\s", r"\S"}
-    for index, part in enumerate(parts):
-        if re.fullmatch(r"\\[^a-zA-Z0-9]", part) or (part == "-" and classes & {parts[index - 1], parts[index + 1]}):
-            parts[index] = f"\\x{ord(part[-1]):02x}" if part.isascii() else part[-1]
-    return "".join(parts)
-
-
-def build(resources: list[tuple[str, Json]], address: str, draft: int, *, formats: bool) -> Any:
-    library = _library()
+def build(
+    resources: list[tuple[str, Json]],
+    address: str,
+    draft: int,
+    *,
+    formats: bool,
+    keywords: dict[str, type] | None = None,
+) -> Any:
+    """`keywords` replace the validator's own."""
     try:
-        return library.validator_for(
+        return library().validator_for(
             {"$schema": DRAFT_URIS[draft], "$ref": address},
-            registry=library.Registry(resources, retriever=_refuse),
+            registry=library().Registry(resources, retriever=_refuse),
             validate_formats=formats,
             formats=_later_formats(draft) if formats and draft != LATEST else None,
+            keywords=keywords,
             offline=True,
         )
-    except (ValueError, library.ReferencingError) as error:
+    except (ValueError, library().ReferencingError) as error:
         raise SchemaError(shorten(str(error).partition("\n")[0], 300)) from None
 
 
@@ -105,7 +67,7 @@ def _refuse(uri: str) -> Json:
 def _draft_validator(draft: int) -> Any:
     # Without formats: patterns and references get better messages of their own.
     schema = {"$schema": DRAFT_URIS[draft], "$ref": DRAFT_URIS[draft]}
-    return _library().validator_for(schema, validate_formats=False, offline=True)
+    return library().validator_for(schema, validate_formats=False, offline=True)
 
 
 def check_against_draft(schema: Json, draft: int) -> None:
@@ -115,7 +77,7 @@ def check_against_draft(schema: Json, draft: int) -> None:
             _draft_validator(draft).validate(schema)
     except UnicodeError:
         raise SchemaError("it holds a lone surrogate, which is not Unicode text") from None
-    except _library().ValidationError as error:
+    except library().ValidationError as error:
         message = shorten(error.message, 200)
         if error.instance_path[-1:] == ["type"] and isinstance(error.instance, str):
             message = f"{show(error.instance)} is not one of {', '.join(_TYPES)}"

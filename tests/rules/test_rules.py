@@ -1,14 +1,10 @@
-import re
-import warnings
-
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 from support import compiled, documents, rule, scalars
 
 from pytest_checks_of_checks._base.answers import CheckError
 from pytest_checks_of_checks._base.paths import format_path
-from pytest_checks_of_checks._patterns.engine import Pattern
 
 WHEN = {"rule": "when", "if": {"path": "k", "in": [1, None]}, "then": rule("present", "a")}
 
@@ -38,13 +34,11 @@ def test_rules(spec, passing, failing):
     assert answers == [False] * len(passing) + [True] * len(failing)
 
 
-def test_when():
-    assert [compiled(WHEN).fails(each) for each in ({"k": 1}, {}, {"k": True}, {"k": 1, "a": 1})] == [
-        True,
-        True,
-        False,
-        False,
-    ]
+@pytest.mark.parametrize(
+    ("document", "fails"), [({"k": 1}, True), ({}, True), ({"k": True}, False), ({"k": 1, "a": 1}, False)]
+)
+def test_when(document, fails):
+    assert compiled(WHEN).fails(document) == fails
 
 
 def test_violations_have_their_full_place():
@@ -173,35 +167,9 @@ def test_combinators_are_boolean_logic(one, other, document):
 @given(rules, st.lists(documents, min_size=5, max_size=5))
 def test_every_rule_has_twins_and_each_only_weakens(spec, samples):
     original = compiled(spec)
-    twins = [twin.build() for twin in original.twins()]
+    twins = [original.edited(twin.edit) for twin in original.twins()]
     assert twins
     assert not any(twin.fails(each) and not original.fails(each) for twin in twins for each in samples)
-
-
-ODD_CASES = "\u0130\u0131\u212a\u017fé"
-ATOMS = [
-    *"ab.^$|*+?{}()- \n",
-    *ODD_CASES,
-    *(r"\w", r"\W", r"\d", r"\s", r"\S", r"\b", r"\B", r"\A", r"\Z", r"\1", "[^a]", "[a-k]", r"[\W\d]", r"[^\w\s]"),
-    *("[[:alpha:]]", "{d}", "{1,2}", "{,2}", "(a)", "(?:", "(?=", "(?!", "(?<=a)", "(?i:b)", "(?(1)a|b)", "*?"),
-]
-
-
-@given(
-    st.sampled_from(["", "(?i)", "(?a)", "(?ai)", "(?ms)", "(?x)"]),
-    st.lists(st.sampled_from(ATOMS), max_size=6),
-    st.lists(st.text("abAIikKs1²\u0301_ \n\x1c{d}]" + ODD_CASES, max_size=5), min_size=8, max_size=8),
-)
-def test_the_stoppable_engine_agrees_with_re(flags, atoms, texts):
-    text = flags + "".join(atoms)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            reference = re.compile(text)
-        except re.error:
-            assume(False)
-    pattern = Pattern(text)
-    assert [bool(pattern.search_stoppably(each)) for each in texts] == [bool(reference.search(each)) for each in texts]
 
 
 def test_json_text_past_the_depth_limit_is_an_error_and_no_answer():

@@ -1,6 +1,7 @@
 import pytest
-from support import CORPUS, check, kinds, needs_corpus, rule, suite_of
+from support import CORPUS, check, compiled, kinds, needs_corpus, rule, suite_of
 
+from pytest_checks_of_checks._base.answers import CheckError
 from pytest_checks_of_checks._schemas.keywords import DRAFT_URIS
 
 
@@ -17,7 +18,8 @@ def test_the_maintainers_labels_are_reproduced(project, folder):
         "known_bad": [{"file": f"{folder.parent}/bad/*", "targets": ["c"]}],
     }
     result = project.result(content)
-    assert (result["verdict"], len(result["killed"])) == ("trusted", len(list(folder.parent.glob("bad/*"))))
+    assert result["verdict"] == "trusted"
+    assert len(result["killed"]) == len(list(folder.parent.glob("bad/*")))
 
 
 @needs_corpus
@@ -44,6 +46,10 @@ def test_the_review_verdict_schema_works_as_a_check(project):
         ({"pattern": r"^(?<n>\d)\k<n>$"}, "11", "١١"),  # noqa: RUF001
         ({"pattern": r"^\${{[\w-.]+}}\_$"}, "${{a-b}}_", "${a}"),
         ({"patternProperties": {"^{x}": {"pattern": "^{y}"}}}, {"{x}": "{y}"}, {"{x}": "y"}),
+        ({"pattern": "^[^]$"}, "\n", "ab"),
+        ({"pattern": "^[^]*[a-z]$"}, "1\na", "1"),
+        ({"pattern": "^a$|[]"}, "a", "]"),
+        ({"pattern": r"^[^]]\[]$"}, "a[]", "][]"),
         ({"format": "uuid"}, "00000000-0000-4000-8000-000000000000", "x"),
         ({"format": "date-time", "examples": "not a list"}, "2026-01-01T00:00:00Z", "2026"),
         ({"allOf": [{"$ref": "#/x/a"}], "x": {"a": {"items": {"type": "null", "examples": "1"}}}}, [None], [1]),
@@ -123,7 +129,8 @@ def test_violations_are_at_the_field(project, schema, at):
 )
 def test_a_validator_that_gives_up_has_not_caught_anything(project, schema, bad):
     result = project.result(with_schema(schema, ["aa"], [bad]))
-    assert (result["killed"], list(result["errors"])) == ([], ["b0"])
+    assert result["killed"] == []
+    assert list(result["errors"]) == ["b0"]
 
 
 def test_refs_that_are_ambiguous_or_unreadable(project):
@@ -137,3 +144,37 @@ def test_a_key_that_looks_like_a_number_keeps_its_spelling(project):
     content = with_schema({"additionalProperties": {"type": "null"}}, [{}], [{"01": 1}])
     content["known_bad"][0]["at"] = "/01"
     assert project.result(content)["verdict"] == "trusted"
+
+
+SLOW, LONG = "(?=.*z)x", "a" * 400_000
+
+
+@pytest.mark.parametrize(
+    ("schema", "document"),
+    [
+        ({"items": {"pattern": SLOW}}, ["xz", LONG]),
+        ({"not": {"pattern": SLOW}}, LONG),
+        ({"patternProperties": {SLOW: False}}, {LONG: 1}),
+        ({"propertyNames": {"pattern": SLOW}}, {LONG: 1}),
+        ({"not": {"pattern": r"^(?=a)(a|aa)+\1$"}}, "a" * 80 + "b"),
+    ],
+    ids=["value", "negated", "key", "name", "negated-backtracking"],
+)
+def test_a_slow_search_times_out(schema, document):
+    with pytest.raises(CheckError, match="timed out") as caught:
+        compiled(rule("json_schema", schema=schema)).fails(document)
+    assert caught.value.timed_out
+
+
+@pytest.mark.parametrize(
+    ("document", "fails"),
+    [({"a": "xz" + LONG}, False), ({"a": "\n" * 9_000}, True), ({"a": "xz", "b": LONG}, False)],
+    ids=["match", "no-match", "not-searched"],
+)
+def test_long_text_that_is_quick_gets_its_answer(document, fails):
+    assert compiled(rule("json_schema", schema={"properties": {"a": {"pattern": SLOW}}})).fails(document) == fails
+
+
+@pytest.mark.parametrize(("parts", "message"), [({"only": []}, "is empty"), ({"except": [1]}, "expected a string")])
+def test_parts_are_lists_of_names(project, parts, message):
+    assert message in project.errors(with_schema({"type": "null"}, [None], [1], **parts))

@@ -1,0 +1,35 @@
+"""Reading the patterns of JSON Schema, which are JavaScript's."""
+
+from __future__ import annotations
+
+import math
+import re
+
+ESCAPE = r"\\[pPu]\{[^{}]*\}|\\[\s\S]"
+CLASS = r"\[(?:\\[\s\S]|[^\]\\])*\]"
+_ESCAPE_OR_CLASS = re.compile(f"{ESCAPE}|{CLASS}")
+_EMPTY_CLASSES = {"[^]": r"[\s\S]", "[]": r"[^\s\S]"}
+_BACKTRACKS = re.compile(rf"(\\[1-9kbB]|\(\?<?[=!>]|[*+?}}]\+)|{ESCAPE}|{CLASS}")
+_COUNT = re.compile(rf"\{{(?:[0-9]+,)?([0-9]{{1,9}}),?\}}|{ESCAPE}|{CLASS}")
+
+
+def with_full_classes(pattern: str) -> str:
+    """To JavaScript, `[^]` is any character and `[]` is none. Other engines read on past the bracket."""
+    return _ESCAPE_OR_CLASS.sub(lambda token: _EMPTY_CLASSES.get(token[0], token[0]), pattern)
+
+
+def backtracks(pattern: str) -> bool:
+    """Whether it has a look-around, a back-reference or their like, which no linear engine runs."""
+    return any(_BACKTRACKS.findall(pattern))
+
+
+def most_copies(pattern: str) -> int:
+    """A bound on how often any part of it stands there, once counted repeats are written out."""
+    return math.prod(max(int(count), 1) for count in _COUNT.findall(pattern) if count)
+
+
+def from_ecma(pattern: str) -> str:
+    """For `re`. Near enough to sample from and to measure, but not to answer with."""
+    pattern = re.sub(r"\(\?<(?![=!])", "(?P<", with_full_classes(pattern))
+    pattern = re.sub(r"\\k<(\w+)>", r"(?P=\1)", pattern)
+    return re.sub(r"\\u\{([0-9a-fA-F]+)\}", lambda match: rf"\U{match[1]:0>8}", pattern)

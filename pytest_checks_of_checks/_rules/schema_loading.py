@@ -1,0 +1,183 @@
+"""Reading the schema that a rule names, and finding all that is wrong with it."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+import weakref
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from .._base import limits
+from .._base.paths import parse_pointer, read
+from .._base.text import did_you_mean, show
+from .._base.values import MISSING, Json, Steps, canonical
+from .._documents.reading import FORMATS
+from .._documents.source import DocumentError, Place, Source, absolute
+from .._findings.kinds import Kind
+from .._schemas.bundle import Bundle, Location
+from .._schemas.ecma import strict_pattern
+from .._schemas.engine import check_against_draft, known_formats
+from .._schemas.keywords import is_in_place
+from .._schemas.library import SchemaError
+from .._schemas.parts import Piece, pieces
+from .base import Compiler
+
+
+class PatternUse(NamedTuple):
+    pattern: str
+    location: Location
+    steps: Steps
+
+    @property
+    def is_on_keys(self) -> bool:
+        return self.steps[0] == "patternProperties"
+
+
+@dataclass(frozen=True)
+class LoadedSchema:
+    bundle: Bundle
+    #: The schemas with a pattern that the validator needs in another form.
+    lenient: list[Location]
+
+    @functools.cached_property
+    def pieces(self) -> list[Piece]:
+        return pieces(self.bundle)
+
+
+#: A drafted suite has a check for each part of one schema, which is read and inspected once.
+_SHARED: weakref.WeakKeyDictionary[Compiler, dict[tuple[Path, bytes], LoadedSchema | None]] = (
+    weakref.WeakKeyDictionary()
+)
+
+
+def load_shared(options: Mapping[str, Json], place: Place, context: Compiler) -> LoadedSchema | None:
+    if not isinstance(options["schema"], str):
+        return load_schema(options, place, context)
+    loaded = _SHARED.setdefault(context, {})
+    key = place.source.path, canonical([options["schema"], options["refs"], options["formats"]])
+    if key not in loaded:
+        loaded[key] = load_schema(options, place, context)
+    return loaded[key]
+
+
+def load_schema(options: Mapping[str, Json], place: Place, context: Compiler) -> LoadedSchema | None:
+    """None after an error."""
+    errors_before = len(context.problems.errors)
+    root = _find_root(options["schema"], place / "schema", context)
+    if root is None:
+        return None
+    bundle = Bundle(context, *root, _read_refs(options["refs"], place / "refs", context))
+    _check_validity(bundle, place / "schema", context)
+    lenient = _check_patterns(bundle, context)
+    if options["formats"]:
+        _check_formats(bundle, context)
+    return LoadedSchema(bundle, lenient) if len(context.problems.errors) == errors_before else None
+
+
+def pattern_uses(bundle: Bundle) -> Iterator[PatternUse]:
+    for location in bundle.reachable:
+        keywords = bundle.keywords(location)
+        if isinstance(keywords.get("pattern"), str):
+            yield PatternUse(keywords["pattern"], location, ("pattern",))
+        if isinstance(keywords.get("patternProperties"), dict):
+            for key in keywords["patternProperties"]:
+                yield PatternUse(key, location, ("patternProperties", key))
+
+
+def _check_validity(bundle: Bundle, place: Place, context: Compiler) -> None:
+    if _most_applications(bundle) > limits.SCHEMA_APPLICATIONS:
+        message = f"its references apply more than the limit of {limits.SCHEMA_APPLICATIONS:,} schemas to one value."
+        context.problems.add(place, message)
+    for location in dict.fromkeys([bundle.root, *bundle.targets.values()]):
+        document = bundle.documents[location.document]
+        try:
+            check_against_draft(read(document.value, location.steps), document.draft)
+        except SchemaError as error:
+            context.problems.add(bundle.place(location.below(error.steps)), f"this is no valid schema: {error}.")
+
+
+def _check_patterns(bundle: Bundle, context: Compiler) -> list[Location]:
+    lenient = []
+    for pattern, location, steps in pattern_uses(bundle):
+        try:
+            if strict_pattern(pattern) != pattern:
+                lenient.append(location)
+        except SchemaError as error:
+            context.problems.add(bundle.place(location.below(steps)), f"bad pattern {show(pattern, 60)}: {error}.")
+    return lenient
+
+
+def _check_formats(bundle: Bundle, context: Compiler) -> None:
+    for location in bundle.reachable:
+        name = bundle.keywords(location).get("format")
+        if isinstance(name, str) and name not in known_formats():
+            message = f"the format {show(name)} is unknown, so it checks nothing. {did_you_mean(name, known_formats())}"
+            context.problems.warn(Kind.UNKNOWN_FORMAT, bundle.place(location) / "format", message)
+
+
+def _most_applications(bundle: Bundle) -> int:
+    """Forty definitions that each refer twice to the next would take the validator forever."""
+    counts: dict[Location, int] = {}
+    pending = [(location, False) for location in bundle.reachable]
+    while pending:
+        location, is_expanded = pending.pop()
+        if location in counts and not is_expanded:
+            continue
+        inner = [target for edge, target in bundle.edges(location) if is_in_place(edge) or edge == ("not",)]
+        if is_expanded:
+            counts[location] = 1 + sum(counts[target] for target in inner)
+        else:
+            counts[location] = 1
+            pending.append((location, True))
+            pending.extend((target, False) for target in inner)
+    return max(counts.values())
+
+
+def _find_root(schema: Json, place: Place, context: Compiler) -> tuple[Place, Steps] | None:
+    if not isinstance(schema, str):
+        return place, ()
+    name, _, fragment = schema.partition("#")
+    if os.path.isfile(place.source.path.parent / schema.rpartition("#")[0]):  # the file's own path may hold one
+        name, _, fragment = schema.rpartition("#")
+    file = absolute(place.source.path.parent / name)
+    if not os.path.isfile(file):
+        nearby = [entry.name for entry in file.parent.glob("*.json")] if os.path.isdir(file.parent) else []
+        fix = "Save it beside the suite; nothing is fetched." if "://" in name else did_you_mean(file.name, nearby)
+        context.problems.add(place, f"there is no schema file {show(name, 200)}. {fix}")
+        return None
+    try:
+        source = context.read(file)
+    except DocumentError as error:
+        context.problems.unreadable(file, error)
+        return None
+    pointer = parse_pointer(unquote(fragment))
+    if fragment[:1] not in ("", "/") or not isinstance(read(source.value, pointer), (dict, bool)):
+        context.problems.add(place, f'{show(name)} has no schema at "#{fragment}". Use a pointer such as "#/$defs/x".')
+        return None
+    # A schema inside some other document is a document of its own, if it says which draft it follows.
+    names_its_draft = isinstance(read(source.value, (*pointer, "$schema")), str)
+    if names_its_draft and read(source.value, ("$schema",)) is MISSING:
+        return Place(source, pointer), ()
+    return Place(source), pointer
+
+
+def _read_refs(refs: Json, place: Place, context: Compiler) -> list[Source]:
+    sources = []
+    for index, name in enumerate(context.problems.strings([refs] if isinstance(refs, str) else refs, place)):
+        path = absolute(place.source.path.parent / name)
+        if os.path.isdir(path):
+            for file in sorted(Path(path).rglob("*")):
+                if file.suffix.lower() in FORMATS:
+                    with contextlib.suppress(DocumentError):  # a folder holds other things too
+                        sources.append(context.peek(file))
+            continue
+        try:
+            sources.append(context.peek(path))
+        except DocumentError as error:
+            context.problems.add(place / index, f"{show(name)}: {error}")
+    return sources
