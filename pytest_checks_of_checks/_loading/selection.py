@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .._base.text import printable
-from .barriers import matches_any as matches_any
 from .discovery import Entry, find_files, kind_by_name, neighbours
 from .records import RECORDS_NAME
 from .workspace import Workspace
@@ -76,10 +75,6 @@ class Selection:
 def _refuse_unreadable(error: OSError) -> None:
     message = f"the folder {error.filename} can't be read: {error.strerror}. It may hold suites or examples."
     raise SelectionError(printable(message))
-
-
-def foreign_message(file: str) -> str:
-    return f"skipped {file}: it has none of our keys, so it is another tool's."
 
 
 def no_suite_message(where: str) -> str:

@@ -26,7 +26,7 @@ def obstacle_to_replacing(path: Path, workspace: Workspace, selected: Iterable[E
     if own is not None and (own.place or kind_by_name(path)) and not _is_generated(own):
         return "it is a suite or an example set that a person wrote"
     selected = list(selected)
-    project = filter(None, map(workspace.entry, find_files(workspace.base)))
+    project = filter(None, map(workspace.entry, find_files(workspace.base, lambda error: None)))
     for entry in dict.fromkeys([*selected, *project]):
         if any(_is_same(path, each) for each in _files_named(entry)):
             return f"{relative(entry.path, workspace.base)} names it"

@@ -43,6 +43,7 @@ def _seeded_numpy(seed: int, generators: Generators) -> Iterator[None]:
     # numpy loads `numpy.random` on first use, which would be too late to seed it.
     if "numpy" not in sys.modules:
         yield
+        generators.were_used |= "numpy.random" in sys.modules  # the call itself has imported it
         return
     generator = importlib.import_module("numpy.random")
     outside = generator.get_state(legacy=False)

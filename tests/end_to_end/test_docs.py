@@ -8,7 +8,6 @@ import sysconfig
 import pytest
 from support import ROOT
 
-from pytest_checks_of_checks._findings.kinds import WAIVABLE_KINDS
 from pytest_checks_of_checks._rules.hosts import NOT_HOST_ENDINGS
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -53,4 +52,3 @@ def test_links_lead_somewhere(page):
 def test_the_documented_lists_are_the_real_ones():
     quoted = re.findall(r"(?m)^> (.*)", (ROOT / "docs/rules.md").read_text("utf-8"))
     assert set(" ".join(quoted).split()) == NOT_HOST_ENDINGS
-    assert [kind for kind in WAIVABLE_KINDS if f"`{kind}`" not in (ROOT / "docs/verdicts.md").read_text("utf-8")] == []

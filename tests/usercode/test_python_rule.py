@@ -4,16 +4,8 @@ import subprocess
 import sys
 
 import pytest
+from python_checks import BAD, GOOD, python
 from support import COMMAND, check, is_running, kinds, rule, suite_of, wait_until
-
-GOOD, BAD = [{"a": 1}], [{"b": 1}]
-PRELUDE = "import os, random, subprocess, sys, time, pytest\n"
-PRELUDE += "IS_SECOND = sys.argv == ['-c'] and os.getsid(0) == os.getpid()\n"
-
-
-def python(project, body, good=GOOD, bad=BAD, more=None, **options):
-    project.write("mine.py", PRELUDE + body)
-    return suite_of(rule("python", callable="mine.py:f", **options), good, bad, **more or {})
 
 
 @pytest.mark.parametrize(
