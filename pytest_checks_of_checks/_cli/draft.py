@@ -23,7 +23,7 @@ from .._base.values import MISSING, Json, Steps
 from .._documents.reading import read_source
 from .._documents.source import DocumentError, Place, Source, absolute, relative
 from .._documents.writing import write_document
-from .._loading.discovery import CHECK_KEYS, EXAMPLE_KEYS, kind_by_name, stem_of
+from .._loading.discovery import CHECK_KEYS, kind_by_name, stem_of
 from .._loading.globs import match_files
 from .._loading.workspace import Workspace
 from .._rules.context import Context, Files
@@ -151,10 +151,9 @@ def _refuse_loss(output: Path, inputs: Iterable[Path]) -> None:
     except DocumentError:
         cause = "can't be read, and may hold examples"
         raise Refusal(f"{shown(output)} {cause}, so nothing was written. Remove it, or choose another name.") from None
-    if read(content, ("generated",)) is True:
-        return
+    is_generated = read(content, ("generated",)) is True
     is_suite = kind_by_name(output) == "suite" or any(read(content, (key,)) is not MISSING for key in CHECK_KEYS)
-    if not is_suite:
+    if not (is_suite or is_generated):
         raise Refusal(f"{shown(output)} is no suite, so nothing was written. Remove it, or choose another name.")
     if _holds_examples(content):
         fix = f"Move them to {stem_of(output)}.examples{output.suffix}, or choose another name."
@@ -162,10 +161,10 @@ def _refuse_loss(output: Path, inputs: Iterable[Path]) -> None:
 
 
 def _holds_examples(suite: Json) -> bool:
-    """Any but the bare names of good files, which are all that a draft has."""
+    """Any but generated mutations and the bare names of good files, which are all that a draft has."""
     if not isinstance(suite, dict):
         return bool(suite)
-    if any(suite.get(key) for key in EXAMPLE_KEYS if key != "known_good"):
+    if suite.get("known_bad") or (suite.get("mutations") and suite.get("generated") is not True):
         return True
     good = suite.get("known_good") or []
     return not (isinstance(good, list) and all(isinstance(each, dict) and each.keys() == {"file"} for each in good))

@@ -19,23 +19,15 @@ def _validator(pattern: str) -> Any:
     return jsonschema_rs.validator_for({"pattern": pattern})
 
 
-def search(pattern: str, text: str) -> bool | None:
-    """Whether it matches; None when the engine gave up."""
-    error = next(_validator(pattern).iter_errors(text), None)
-    if error is None:
-        return True
-    return False if type(error.kind).__name__ == "Pattern" else None
-
-
 def main(seconds: float, import_path: list[str]) -> None:
     sys.path[:] = import_path
     _validator("")
     print("ready", flush=True)
     for line in sys.stdin:
         pattern, text = json.loads(line)
-        _validator(pattern)
+        validator = _validator(pattern)
         faulthandler.dump_traceback_later(seconds, exit=True)  # its timer is native, so a search can't hold it up
-        answer = search(pattern, text)
+        answer = validator.is_valid(text)
         faulthandler.cancel_dump_traceback_later()
         print(json.dumps(answer), flush=True)
 

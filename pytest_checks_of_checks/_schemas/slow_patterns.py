@@ -25,6 +25,7 @@ from .._base.values import Json, walk
 from .._patterns.ecma import backtracks, from_ecma, most_copies
 from .._patterns.engine import PatternError, quick_length, timed_out
 from . import searcher
+from .engine import keyword_test
 
 #: On text this short, the validator's own limit on backtracking keeps any search within the time.
 _SHORT = 100
@@ -40,9 +41,9 @@ def _safe_length(pattern: str) -> int:
     """The longest text that needs no rehearsal."""
     if backtracks(pattern):
         try:
-            return quick_length(from_ecma(pattern))
+            return max(quick_length(from_ecma(pattern)), _SHORT)
         except PatternError:
-            return 0
+            return _SHORT
     copies = most_copies(pattern)
     return sys.maxsize if copies <= _FEW_COPIES else _LINEAR_STEPS // min(copies, limits.PATTERN_SIZE)
 
@@ -88,14 +89,10 @@ class TimedPattern:
 
 
 def _search(pattern: str, text: str) -> bool:
-    if len(text) <= max(_SHORT, _safe_length(pattern)):
-        answer = searcher.search(pattern, text)
-    else:
-        text.encode()  # a lone surrogate fails here, and not as a death over there
-        answer = _searcher_of(os.getpid()).search(pattern, text)
-    if answer is None:
-        raise CheckError("a pattern in the schema timed out at its backtracking limit", timed_out=True)
-    return answer
+    if len(text) <= _safe_length(pattern):
+        return keyword_test("pattern", pattern)(text)
+    text.encode()  # a lone surrogate fails here, and not as a death over there
+    return _searcher_of(os.getpid()).search(pattern, text)
 
 
 def _has_longer_text(document: Json, length: int) -> bool:
@@ -126,7 +123,7 @@ class _Searcher:
         self._process: subprocess.Popen[str] | None = None
         atexit.register(self._end)
 
-    def search(self, pattern: str, text: str) -> bool | None:
+    def search(self, pattern: str, text: str) -> bool:
         with self._lock:
             try:
                 return self._ask(pattern, text)
@@ -134,7 +131,7 @@ class _Searcher:
                 self._end()
                 raise
 
-    def _ask(self, pattern: str, text: str) -> bool | None:
+    def _ask(self, pattern: str, text: str) -> bool:
         is_new = self._process is None
         try:
             self._process = self._process or subprocess.Popen(

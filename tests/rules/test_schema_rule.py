@@ -10,16 +10,17 @@ def with_schema(schema, good, bad, **options):
 
 
 @needs_corpus
-@pytest.mark.parametrize("folder", sorted(CORPUS.glob("schemastore/*/schema.json")), ids=lambda file: file.parent.name)
-def test_the_maintainers_labels_are_reproduced(project, folder):
+@pytest.mark.parametrize("name", sorted(file.parent.name for file in CORPUS.glob("schemastore/*/schema.json")))
+def test_the_maintainers_labels_are_reproduced(project, name):
+    folder = CORPUS / "schemastore" / name
     content = {
-        "checks": [check("c", rule("json_schema", schema=str(folder)))],
-        "known_good": [{"file": f"{folder.parent}/good/*"}],
-        "known_bad": [{"file": f"{folder.parent}/bad/*", "targets": ["c"]}],
+        "checks": [check("c", rule("json_schema", schema=f"{folder}/schema.json"))],
+        "known_good": [{"file": f"{folder}/good/*"}],
+        "known_bad": [{"file": f"{folder}/bad/*", "targets": ["c"]}],
     }
     result = project.result(content)
     assert result["verdict"] == "trusted"
-    assert len(result["killed"]) == len(list(folder.parent.glob("bad/*")))
+    assert len(result["killed"]) == len(list(folder.glob("bad/*")))
 
 
 @needs_corpus

@@ -17,8 +17,9 @@ from pytest_checks_of_checks._schemas.keywords import DRAFT_URIS
 
 
 @needs_corpus
-@pytest.mark.parametrize("schema", sorted(CORPUS.glob("schemastore/*/schema.json")), ids=lambda file: file.parent.name)
-def test_a_drafted_suite_agrees_with_the_maintainers_and_ends_green(project, schema):
+@pytest.mark.parametrize("name", sorted(file.parent.name for file in CORPUS.glob("schemastore/*/schema.json")))
+def test_a_drafted_suite_agrees_with_the_maintainers_and_ends_green(project, name):
+    schema = CORPUS / "schemastore" / name / "schema.json"
     good = sorted(schema.parent.glob("good/*"))
     assert project.command("draft", "--schema", schema, "--good", good[0], "-o", "s.checks.yaml").code == 0
     loaded = load_suite("s.checks.yaml")
@@ -205,6 +206,7 @@ def test_the_schema_is_found_from_the_suites_folder(project):
         ("t.examples.json", {"mutations": [{"id": "mine"}]}, "is no suite"),
         ("t.checks.json", {"checks": [], "known_bad": [{"file": "x"}]}, "holds examples"),
         ("t.checks.json", {"checks": [], "known_good": [{"id": "a", "example": 1}]}, "holds examples"),
+        ("t.examples.json", {"generated": True, "known_bad": [{"file": "x"}]}, "holds examples"),
         ("t.checks.json", '{"known_bad": [', "can't be read"),
     ],
 )
