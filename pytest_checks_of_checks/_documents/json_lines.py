@@ -12,6 +12,7 @@ from .._base import limits
 from .._base.values import Json
 from .encoding import undecodable
 from .json_format import parse_strict
+from .pasting import FENCE
 from .source import DocumentError
 
 JSON_LINES = (".jsonl", ".ndjson")
@@ -33,7 +34,7 @@ def json_lines(stream: io.BufferedReader, encoding: str | None = None) -> Iterat
                     raise undecodable(encoding)
                 line = line.lstrip("\ufeff").rstrip()  # joined files keep their byte-order marks
                 if line:
-                    yield number, parse_strict(line)
+                    yield number, _parse_line(line)
             except DocumentError as error:
                 yield number, DocumentError(str(error), number)
     except UnicodeError:  # a named encoding that the stream doesn't even start in
@@ -41,6 +42,17 @@ def json_lines(stream: io.BufferedReader, encoding: str | None = None) -> Iterat
     finally:
         if not stream.closed:
             text.detach()  # the stream is the caller's to close
+
+
+def _parse_line(line: str) -> Json:
+    try:
+        return parse_strict(line)
+    except DocumentError as error:
+        if FENCE.fullmatch(line):
+            raise DocumentError("this line is a Markdown fence. Keep only what is between the fences.") from None
+        if line in ("[", "{") or line.endswith(",") or line.startswith(("#", "//")):
+            raise DocumentError(f"{error} JSON Lines has one whole value on each line, and nothing else.") from None
+        raise
 
 
 def _skip_line(text: IO[str]) -> None:

@@ -76,6 +76,14 @@ def test_errors(extension, text, message):
         parse(extension, text)
 
 
+@pytest.mark.parametrize(
+    ("line", "cause"), [(b"```jsonl", "Markdown fence"), (b"[", "one whole value"), (b"// x", "one whole value")]
+)
+def test_a_line_that_is_not_json_lines_has_its_cause_named(line, cause):
+    [(_, error)] = json_lines(io.BufferedReader(io.BytesIO(line)))
+    assert cause in str(error)
+
+
 def test_toml_lines():
     source = parse("toml", 'a = """\n[x]\n"""\n[[t]]\n[[t]]\n"k.k" = [\n 1, # ]\n {b = 2},\n]\n[t.sub]\nc = 1')
     assert source.locate(("t", 1)) == 5
