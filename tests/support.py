@@ -25,8 +25,6 @@ ROOT = Path(__file__).parent.parent
 SCHEMAS = Path(pytest_checks_of_checks.__file__).parent / "schemas"
 CORPUS = Path(os.environ.get("CHECKS_CORPUS", "(unset)")).absolute()
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="CHECKS_CORPUS is not set")
-#: Parameters that carry their ids, since pytest 7.4 can't call an `ids` function for an empty list.
-CORPUS_SCHEMAS = [pytest.param(file, id=file.parent.name) for file in sorted(CORPUS.glob("schemastore/*/schema.json"))]
 COMMAND = [sys.executable, "-m", "pytest_checks_of_checks"]
 PLUGIN = ("-p", "pytest_checks_of_checks.plugin")
 
