@@ -3,80 +3,57 @@
 from __future__ import annotations
 
 import contextlib
-import os
-import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from .._base.values import Json
 from .._documents.journal import add_records, remove_record
-from .._judgment.questions import Judge, Question
+from .._judgment.questions import Judge, Question, Ruling
 from .console import Console
+from .keys import Keyboard
 
+_WORDS = {"pass": "p", "yes": "y", "fail": "f", "no": "n", "skip": "s", "undo": "u", "quit": "q"}
 _ANSWER_KEYS = {"p": True, "y": True, "f": False, "n": False}
-_STOP_KEYS = ("q", "", "\x03", "\x04")
 _HELP = "[p]ass  [f]ail  [s]kip  [u]ndo  [q]uit"
-
-
-@contextlib.contextmanager
-def _keyboard() -> Iterator[Callable[[], str]]:
-    if not sys.stdin.isatty():
-        # Piped answers come a line each: the letters of "pass" must not each count as a key.
-        words = {"pass": "p", "yes": "y", "fail": "f", "no": "n", "skip": "s", "undo": "u", "quit": "q"}
-        lines = (line.strip().lower() for line in sys.stdin)
-        keys = (key for line in lines for key in words.get(line, line if set(line) <= set("pyfnsuq") else "?"))
-        yield lambda: next(keys, "")
-    elif sys.platform == "win32":
-        import msvcrt
-
-        yield msvcrt.getwch
-    else:
-        import termios
-        import tty
-
-        terminal = sys.stdin.fileno()
-        before = termios.tcgetattr(terminal)
-
-        def read_key() -> str:
-            key = os.read(terminal, 1)
-            if key == b"\x1b":  # the End key arrives as ESC [ F, which is no "fail"
-                termios.tcflush(terminal, termios.TCIFLUSH)
-            return key.decode("latin-1")
-
-        try:
-            tty.setcbreak(terminal)
-            yield read_key
-        finally:
-            termios.tcsetattr(terminal, termios.TCSADRAIN, before)
 
 
 def ask_person(judge: Judge, questions: Sequence[Question], file: Path, console: Console) -> int:
     """How many were answered. Each answer is on disk before the next question is shown."""
+    keyboard = Keyboard(_WORDS)
     history: list[Json] = []  # for each question so far, its record; None where it was skipped
-    with _keyboard() as read_key, contextlib.suppress(KeyboardInterrupt):
-        while True:
-            finished = len(history) == len(questions)
-            if finished and not sys.stdin.isatty():
+    with contextlib.suppress(KeyboardInterrupt):
+        while key := _next_key(keyboard, questions, len(history), console):
+            if key == "q":
                 break
-            if finished:
-                console.say("That was the last one. [u]ndo it, or press any other key to finish.", "bold")
-            else:
-                _show(questions[len(history)], len(history), len(questions), console)
-            key = read_key().lower()
-            while not finished and key not in (*_ANSWER_KEYS, *_STOP_KEYS, "s", "u"):
-                key = read_key().lower()
             if key == "u":
-                if history and (record := history.pop()):
-                    remove_record(file, record)
-            elif finished or key in _STOP_KEYS:
-                break
+                _undo(history, file)
+            elif key == "s":
+                history.append(None)
+                console.say("skipped")
             else:
-                record = None if key == "s" else judge.record(questions[len(history)], _ANSWER_KEYS[key])
-                if record:
-                    add_records(file, [record])
+                record = judge.record(questions[len(history)], Ruling(_ANSWER_KEYS[key]))
+                add_records(file, [record])
                 history.append(record)
-                console.say(record["answer"] if record else "skipped")
+                console.say(record["answer"])
     return sum(record is not None for record in history)
+
+
+def _next_key(keyboard: Keyboard, questions: Sequence[Question], done: int, console: Console) -> str | None:
+    if done < len(questions):
+        _show(questions[done], done, len(questions), console)
+        return keyboard.choice()
+    if not keyboard.is_terminal:
+        return None
+    console.say("That was the last one. [u]ndo it, or press any other key to finish.", "bold")
+    return "u" if keyboard.any_key() == "u" else None
+
+
+def _undo(history: list[Json], file: Path) -> None:
+    if not history:
+        return
+    record = history.pop()
+    if record is not None:
+        remove_record(file, record)
 
 
 def _show(question: Question, done: int, total: int, console: Console) -> None:

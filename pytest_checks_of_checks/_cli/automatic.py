@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import os
 import queue
 import threading
@@ -10,10 +9,11 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from .._base.answers import CheckError
+from .._base.text import printable
 from .._base.values import deep_copy
 from .._documents.journal import add_records
-from .._judgment.model import ModelJudge, ServerError
-from .._judgment.questions import Judge, NoAnswerError, Question
+from .._judgment.completions import ServerError
+from .._judgment.questions import Judge, NoAnswerError, Question, Ruling
 from .._model.suite import LoadedSuite
 from .._run.refusals import Refusal
 from .._usercode.calling import as_boolean, plain_text
@@ -22,36 +22,19 @@ from .._usercode.importing import Importer
 from .console import complain, progress_bar
 
 _SAVED_ONE_BY_ONE = 500
-Answerer = Callable[[Question], tuple[bool, str]]
-Reply = tuple[Question, tuple[bool, str] | BaseException]
+Answerer = Callable[[Question], Ruling]
+Reply = tuple[Question, Ruling | Exception]
 
 
-def model_answerer(arguments: argparse.Namespace) -> Answerer:
-    key, url = (
-        os.environ.get(arguments.api_key_env, "").strip(),
-        arguments.base_url or os.environ.get("OPENAI_BASE_URL"),
-    )
-    if not key and not url:
-        raise Refusal(f"set {arguments.api_key_env} to the key, or name a server with --base-url.")
-    if url and not url.startswith(("http://", "https://")):
-        raise Refusal(f"the server's URL must start with http:// or https://, and {url} doesn't.")
-    try:
-        return ModelJudge(arguments.model, url, key, arguments.timeout, arguments.retries)
-    except ImportError:
-        raise Refusal("--model needs the extra `judge` (pip install openai).") from None
-    except Exception as error:  # its HTTP library has errors of its own
-        raise Refusal(f"the server's URL {url} can't be used: {error}") from None
-
-
-def function_answerer(reference: str, suite: LoadedSuite) -> Answerer:
-    file = reference.rpartition(":")[0]
-    folders = [Path.cwd(), suite.path.parent] if os.path.isfile(file) else [suite.path.parent, Path.cwd()]
+def function_answerer(reference: str, suite: LoadedSuite, started_in: Path) -> Answerer:
+    file = started_in / reference.rpartition(":")[0]
+    folders = [started_in, suite.path.parent] if os.path.isfile(file) else [suite.path.parent, started_in]
     try:
         function = Importer().attribute(reference, [*folders, suite.project])
     except CheckError as error:
-        raise Refusal(f"{reference} can't be imported: {error}") from None
+        raise Refusal(printable(f"{reference} can't be imported: {error}")) from None
 
-    def answer(question: Question) -> tuple[bool, str]:
+    def answer(question: Question) -> Ruling:
         try:
             result = function.run(
                 lambda: settle(function.value(question.check.rubric_item, deep_copy(question.document)))
@@ -61,7 +44,7 @@ def function_answerer(reference: str, suite: LoadedSuite) -> Answerer:
         passes = as_boolean(result)
         if passes is None:
             raise NoAnswerError(f"it returned {plain_text(repr(result))[:60]}, not True or False")
-        return passes, ""
+        return Ruling(passes)
 
     return answer
 
@@ -98,15 +81,15 @@ def concurrently(answerer: Answerer, asked: Sequence[Question], workers: int) ->
 def record_replies(replies: Iterator[Reply], total: int, judge: Judge, file: Path) -> int:
     answered, unsaved = 0, []
     try:
-        with progress_bar(replies, total=total, unit="answer") as bar:
+        with progress_bar(replies, total=total, unit="answers") as bar:
             for question, reply in bar:
                 if isinstance(reply, ServerError):
-                    raise Refusal(str(reply))
-                if isinstance(reply, BaseException):
+                    raise Refusal(printable(str(reply)))
+                if isinstance(reply, Exception):
                     bar.clear()
-                    complain(f"no answer for {question.check.id} on {question.case}: {reply}")
+                    complain(printable(f"no answer for {question.check.id} on {question.case}: {reply}"))
                     continue
-                unsaved.append(judge.record(question, *reply))
+                unsaved.append(judge.record(question, reply))
                 answered += 1
                 # Each save rewrites the file, so a long run saves in batches of a hundredth, to stay linear.
                 if answered <= _SAVED_ONE_BY_ONE or len(unsaved) * 100 >= answered:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from .._base.text import printable, printable_lines
 from .._documents.source import absolute, relative
@@ -19,9 +19,13 @@ from .._reports.lines import Line
 from .._results.evaluation import Evaluation
 from .._run.opening import open_suite
 from .._run.refusals import Refusal
+from .progress import ProgressBar
+
+if TYPE_CHECKING:
+    import rich.console
 
 FINE, FAILED, BAD_INPUT = 0, 1, 2
-_ANSI = {"bold": 1, "red": 31, "green": 32, "yellow": 33}
+_NARROWEST = 40
 
 
 class Console:
@@ -29,34 +33,58 @@ class Console:
 
     def __init__(self, stream: TextIO) -> None:
         self.stream = stream
-        self.width = max(shutil.get_terminal_size().columns, 40)
-        if stream.isatty() and "COLUMNS" not in os.environ:
-            self.width = max(os.get_terminal_size(stream.fileno()).columns or 80, 40)
-        self._has_colour = not os.environ.get("NO_COLOR") and (stream.isatty() or bool(os.environ.get("FORCE_COLOR")))
+        self._terminal = _terminal(stream)
+        width = self._terminal.width if self._terminal else shutil.get_terminal_size().columns
+        self.width = max(width, _NARROWEST)
+
+    def write(self, text: str) -> None:
+        """As it is, and with no line end."""
+        try:
+            self.stream.write(text)
+            self.stream.flush()
+        except OSError as error:
+            error.filename = "standard output"
+            raise
 
     def line(self, pieces: Line) -> None:
-        text = "".join(
-            f"\x1b[{_ANSI[style]}m{text}\x1b[0m" if style and self._has_colour else text for text, style in pieces
-        )
-        print(text, file=self.stream, flush=True)
+        if self._terminal is None or self._terminal.no_color:
+            self.write("".join(text for text, _ in pieces) + "\n")
+            return
+        from rich.text import Text
+
+        # Captured, because rich would exit with a code of its own when the reader has gone.
+        with self._terminal.capture() as styled:
+            self._terminal.print(Text.assemble(*pieces), soft_wrap=True)
+        self.write(styled.get())
 
     def say(self, text: str = "", style: str = "") -> None:
         self.line([(printable(text), style)])
 
 
+def _terminal(stream: TextIO) -> rich.console.Console | None:
+    """None for plain output, which need not wait for rich to be imported."""
+    if not stream.isatty() and not os.environ.get("FORCE_COLOR"):
+        return None
+    import rich.console
+
+    return rich.console.Console(file=stream, force_terminal=True)
+
+
 def complain(text: str) -> None:
+    """Line feeds are kept, so pass users' data through `printable`: a CI log obeys a line that starts with `::`."""
     print(printable_lines(text), file=sys.stderr, flush=True)
 
 
-def progress_bar(items: Iterable[Any] | None = None, **settings: Any) -> Any:
-    """Shown only on a terminal."""
-    from tqdm import tqdm
-
-    return tqdm(items, disable=None, file=sys.stderr, leave=False, **settings)
+def progress_bar(
+    items: Iterable[Any] | None = None, *, total: int | None = None, unit: str = "", desc: str = ""
+) -> ProgressBar:
+    if total is None and isinstance(items, Sized):
+        total = len(items)
+    return ProgressBar(() if items is None else items, total, unit, desc)
 
 
 def shown(path: Path) -> str:
-    return relative(path, Path.cwd())
+    return printable(relative(path, Path.cwd()))
 
 
 def settings_for(path: Path) -> Settings:

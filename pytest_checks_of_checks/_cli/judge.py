@@ -12,21 +12,25 @@ rubric item and the document, and never the label or the case's id.
 from __future__ import annotations
 
 import argparse
+import os
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from .._base.text import count
+from .._base.text import count, printable
 from .._documents.journal import add_records
 from .._documents.source import absolute
 from .._documents.writing import write_atomically
 from .._findings.problems import Problems
 from .._judgment import sheets
+from .._judgment.model import ask_model
 from .._judgment.questions import Judge, Question, judgments_file, questions
 from .._model.suite import LoadedSuite, same_name
 from .._run.refusals import Refusal
 from .asking import ask_person
-from .automatic import concurrently, function_answerer, model_answerer, record_replies, reply_of
+from .automatic import concurrently, function_answerer, record_replies, reply_of
 from .console import FAILED, FINE, Console, complain, opened, refuse_errors, refuse_overwrite, shown
+from .model_server import add_server_arguments, check_server_arguments, open_chat
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,51 +38,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--judge", required=True, metavar="NAME", help="Whose answers these are. Not an author.")
     parser.add_argument("--again", action="store_true", help="Ask everything once more.")
     who = parser.add_mutually_exclusive_group()
-    who.add_argument("--export", metavar="FILE.csv", help="Write the open questions as a sheet.")
-    who.add_argument("--import", dest="sheet", metavar="FILE.csv", help="Record the answers in a sheet.")
+    who.add_argument("--export", type=absolute, metavar="FILE.csv", help="Write the open questions as a sheet.")
+    who.add_argument("--import", dest="sheet", type=absolute, metavar="FILE.csv", help="Record the answers in a sheet.")
     who.add_argument("--model", metavar="NAME", help="Ask a model on an OpenAI-compatible server.")
     who.add_argument("--python", metavar="CALLABLE", help="Ask a function (rubric_item, document) -> bool.")
-    parser.add_argument("--force", action="store_true", help="Let --export replace its file.")
-    server = parser.add_argument_group("with --model")
-    server.add_argument("--base-url", metavar="URL", help="The server (default: $OPENAI_BASE_URL, else OpenAI's).")
-    server.add_argument(
-        "--api-key-env",
-        default="OPENAI_API_KEY",
-        metavar="NAME",
-        help="The variable that holds the key (default: %(default)s).",
-    )
-    server.add_argument("--concurrency", type=int, default=4, metavar="N", help="Requests at once (default: 4).")
-    server.add_argument(
-        "--timeout", type=float, default=60, metavar="SECONDS", help="Of silence from the server (default: 60)."
-    )
-    server.add_argument(
-        "--retries", type=int, default=3, metavar="N", help="After a 429, a 5xx or a time-out (default: 3)."
-    )
+    parser.add_argument("--force", action="store_true", help="Let --export replace a sheet that has no answers.")
+    add_server_arguments(parser)
 
 
 def run(arguments: argparse.Namespace, console: Console) -> int:
-    if arguments.base_url and not arguments.model:
-        raise Refusal("--base-url needs --model.")
-    if arguments.concurrency < 1 or arguments.retries < 0 or not arguments.timeout > 0:
-        raise Refusal("--concurrency and --timeout must be above 0, and --retries 0 or more.")
+    check_server_arguments(arguments)
+    started_in = Path.cwd()  # a suite's code may change it
     with opened(arguments.suite) as evaluation:
         suite = evaluation.suite
     judge = Judge(arguments.judge.strip(), arguments.model or arguments.python)
     _refuse_unfit(suite, judge)
     if arguments.sheet:
-        return _import(absolute(arguments.sheet), suite, judge, console)
-    asked, file = questions(suite, judge, again=arguments.again), judgments_file(suite)
+        return _import(arguments.sheet, suite, judge, console)
+    asked = questions(suite, judge, again=arguments.again)
+    file = judgments_file(suite)
     if arguments.export:
-        return _export(absolute(arguments.export), asked, console, force=arguments.force)
+        _refuse_sheet_path(arguments.export, suite, force=arguments.force)
+        return _export(arguments.export, asked, console)
     if not asked:
         console.say(f"{judge.name} has answered everything. --again asks it all once more.")
         return FINE
     if arguments.model:
-        answered = record_replies(
-            concurrently(model_answerer(arguments), asked, arguments.concurrency), len(asked), judge, file
-        )
+        replies = concurrently(partial(ask_model, open_chat(arguments)), asked, arguments.concurrency)
+        answered = record_replies(replies, len(asked), judge, file)
     elif arguments.python:
-        answerer = function_answerer(arguments.python, suite)
+        answerer = function_answerer(arguments.python, suite, started_in)
         answered = record_replies((reply_of(answerer, question) for question in asked), len(asked), judge, file)
     else:
         answered = ask_person(judge, asked, file, console)
@@ -93,16 +82,25 @@ def _refuse_unfit(suite: LoadedSuite, judge: Judge) -> None:
         raise Refusal(f"{shown(suite.path)} has no judgment check, so there is nothing to ask.")
     if not judge.name:
         raise Refusal("--judge needs a name.")
+    name = printable(judge.name)
     if any(same_name(each.judge) == same_name(judge.name) and each.kind != judge.kind for each in suite.answers):
-        raise Refusal(f"{judge.name} has answered before, and not as a {judge.kind}. Choose another name.")
+        raise Refusal(f"{name} has answered before, and not as a {judge.kind}. Choose another name.")
     if suite.is_author(judge.name):
-        complain(f"{judge.name} is an author of the suite or its examples, so these answers can't make a panel.")
+        complain(f"The judge {name} is an author of the suite or its examples, so these answers can't make a panel.")
 
 
-def _export(path: Path, asked: Sequence[Question], console: Console, *, force: bool) -> int:
+def _refuse_sheet_path(path: Path, suite: LoadedSuite, *, force: bool) -> None:
     if path.suffix.lower() != ".csv":
-        raise Refusal(f"the sheet is written as CSV, so name it {path.stem}.csv.")
+        raise Refusal(f"the sheet is written as CSV, so name it {printable(path.stem)}.csv.")
+    if os.path.exists(path):
+        if any(os.path.exists(each) and path.samefile(each) for each in suite.inputs):
+            raise Refusal(f"the suite reads {shown(path)}, so nothing was written. Choose another name.")
+        if sheets.holds_work(path):
+            raise Refusal(f"{shown(path)} holds answers or other rows that would be lost. Choose another name.")
     refuse_overwrite(path, force=force)
+
+
+def _export(path: Path, asked: Sequence[Question], console: Console) -> int:
     write_atomically(path, sheets.export_sheet(asked))
     console.say(
         f"Wrote {count(len(asked), 'question')} to {shown(path)}. Fill in `answer` with pass or fail, then --import it."
@@ -115,20 +113,18 @@ def _export(path: Path, asked: Sequence[Question], console: Console, *, force: b
 
 
 def _import(path: Path, suite: LoadedSuite, judge: Judge, console: Console) -> int:
-    problems, asked, known = Problems(), questions(suite, judge, again=True), judge.answers(suite)
+    problems = Problems()
+    asked = questions(suite, judge, again=True)
+    known = judge.answers(suite)
     answers = sheets.import_sheet(path, asked, problems)
     refuse_errors(problems, shown(path), ", so nothing was recorded")
     if not answers:
         raise Refusal(f"{shown(path)} has no answers. Fill in its `answer` column with pass or fail.")
-    new = [
-        judge.record(each, passes, reason)
-        for each, passes, reason in answers
-        if known.get((each.check.id, each.digest)) != (passes, reason)
-    ]
+    new = [judge.record(each, ruling) for each, ruling in answers if known.get((each.check.id, each.digest)) != ruling]
     if new:
         add_records(judgments_file(suite), new)
     console.say(f"Recorded {count(len(new), 'new answer')} in {shown(judgments_file(suite))}.", "bold")
-    answered = {*known, *((each.check.id, each.digest) for each, _, _ in answers)}
+    answered = {*known, *((each.check.id, each.digest) for each, _ in answers)}
     if still_open := sum((each.check.id, each.digest) not in answered for each in asked):
         console.say(f"Still open: {still_open}.", "yellow")
     return FINE

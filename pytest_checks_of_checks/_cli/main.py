@@ -10,6 +10,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn, TextIO
 
+from .._base.text import printable
 from .._loading.settings import SettingsError
 from .._run.refusals import Refusal
 from . import draft, judge, review, suggest, sweep, validate
@@ -52,13 +53,15 @@ def _parser() -> argparse.ArgumentParser:
 def _run(arguments: argparse.Namespace, output: TextIO) -> int:
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            return int(arguments.run(arguments, Console(output)))
+            code = int(arguments.run(arguments, Console(output)))
+        output.flush()
+        return code
     except (Refusal, SettingsError) as refusal:
         complain(f"checks-of-checks: {refusal}")
     except BrokenPipeError:  # the reader has gone, as `head` does; the result is unknown, so it isn't 0
-        os.dup2(os.open(os.devnull, os.O_WRONLY), output.fileno())
+        pass
     except OSError as error:
-        complain(f"checks-of-checks: {error.filename or 'a file'}: {error.strerror or error}")
+        complain(printable(f"checks-of-checks: {error.filename or 'a file'}: {error.strerror or error}"))
     except KeyboardInterrupt:
         complain("checks-of-checks: interrupted")
         return _INTERRUPTED
@@ -73,7 +76,9 @@ def console() -> NoReturn:
     arguments = _parser().parse_args()
     # Move our output aside, so that not even a check's child process can write into it.
     encoding = sys.stdout.encoding if isinstance(sys.stdout, io.TextIOWrapper) else "utf-8"
-    with open(os.dup(1), "w", encoding=encoding, errors="backslashreplace") as output:
+    code = BAD_INPUT
+    # Closing tries once more to write what a full disk or a closed pipe has refused, and `_run` has dealt with that.
+    with contextlib.suppress(OSError), open(os.dup(1), "w", encoding=encoding, errors="backslashreplace") as output:
         os.dup2(2, 1)
         code = _run(arguments, output)
     sys.exit(code)

@@ -5,8 +5,6 @@ from __future__ import annotations
 import contextlib
 import errno
 import io
-import os
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -55,18 +53,15 @@ def _editing(path: Path) -> Iterator[list[str]]:
 
 @contextlib.contextmanager
 def _locked(path: Path) -> Iterator[None]:
-    if sys.platform == "win32":
-        from filelock import FileLock
+    from filelock import FileLock
 
-        with FileLock(f"{path}.lock"):
-            yield
-    else:
-        import fcntl
-
-        # Locking the folder leaves no lock file in the user's repository.
-        folder = os.open(path.parent, os.O_RDONLY)
+    # Beside the records, since writers may differ in their temporary folder.
+    lock_file = path.with_name(f".{path.name[:200]}.lock")
+    with FileLock(lock_file).acquire(poll_interval=0.005):
         try:
-            fcntl.flock(folder, fcntl.LOCK_EX)
             yield
         finally:
-            os.close(folder)
+            # While it is held: filelock (3.29.5 and later) lets go of a lock whose file is gone, and tries again.
+            # Windows refuses this, and there filelock removes the file itself.
+            with contextlib.suppress(OSError):
+                lock_file.unlink()

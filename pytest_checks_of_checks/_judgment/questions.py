@@ -4,15 +4,22 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from .._base.text import document_text
 from .._base.values import Json, digest
-from .._model.suite import Check, LoadedSuite, beside, same_name
+from .._model.suite import Answer, Check, LoadedSuite, beside, same_name
+from .model_names import is_same_model
 from .panel import question_digest
 
 
 class NoAnswerError(Exception):
-    """A judge refused, was cut off, or said something that is neither pass nor fail."""
+    """A judge crashed, or said something that is neither pass nor fail."""
+
+
+class Ruling(NamedTuple):
+    passes: bool
+    reason: str = ""
 
 
 @dataclass(frozen=True)
@@ -27,7 +34,8 @@ class Question:
     @property
     def key(self) -> str:
         """Opaque, and nothing that a spreadsheet would take for a number or a date."""
-        return "k" + digest([self.check.id, self.digest]).encode()[7:17].hex()
+        short_digest = digest([self.check.id, self.digest]).removeprefix("sha256:")[:10]
+        return "k" + short_digest.encode().hex()
 
     @property
     def text(self) -> str:
@@ -43,25 +51,30 @@ class Judge:
     def kind(self) -> str:
         return "person" if self.model is None else "model"
 
-    def record(self, question: Question, passes: bool, reason: str = "") -> Json:
+    def record(self, question: Question, ruling: Ruling) -> Json:
         line = {
             "check": question.check.id,
             "case": question.case,
             "judge": self.name,
             "kind": self.kind,
-            "answer": "pass" if passes else "fail",
+            "answer": "pass" if ruling.passes else "fail",
             "digest": question.digest,
         }
-        return {**line, **({"model": self.model} if self.model else {}), **({"reason": reason} if reason else {})}
+        if self.model:
+            line["model"] = self.model
+        if ruling.reason:
+            line["reason"] = ruling.reason
+        return line
 
-    def answers(self, suite: LoadedSuite) -> dict[tuple[str, str], tuple[bool, str]]:
-        """Its latest answer and reason, by check and digest."""
-        own = (same_name(self.name), self.kind, self.model)
+    def answers(self, suite: LoadedSuite) -> dict[tuple[str, str], Ruling]:
+        """Its latest, by check and digest."""
         return {
-            (each.check, each.digest): (each.passes, each.reason)
-            for each in suite.answers
-            if (same_name(each.judge), each.kind, each.model) == own
+            (each.check, each.digest): Ruling(each.passes, each.reason) for each in suite.answers if self._gave(each)
         }
+
+    def _gave(self, answer: Answer) -> bool:
+        has_this_name = same_name(answer.judge) == same_name(self.name)
+        return has_this_name and answer.kind == self.kind and is_same_model(answer.model, self.model)
 
 
 def judgments_file(suite: LoadedSuite) -> Path:
@@ -73,8 +86,10 @@ def questions(suite: LoadedSuite, judge: Judge, *, again: bool) -> list[Question
     answered = {} if again else judge.answers(suite)
     found = []
     for check in suite.checks:
+        if check.rule is not None:
+            continue
         by_digest: dict[str, Question] = {}
-        for index in suite.cases_of(check) if check.rule is None else ():
+        for index in suite.cases_of(check):
             case = suite.cases[index]
             question = Question(check, case.id, case.document, question_digest(check, case.document))
             if (check.id, question.digest) not in answered:

@@ -7,16 +7,16 @@ import csv
 import io
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 
 from .._base.text import show
-from .._base.values import Json, equal
+from .._base.values import Json, identity
 from .._documents.encoding import read_bytes, unix_lines
 from .._documents.source import DocumentError, Place
 from .._documents.tables import table_rows
 from .._findings.problems import Problems
-from .questions import Question
+from .questions import Question, Ruling
 
 COLUMNS = ("check", "key", "rubric_item", "document", "answer", "reason")
 CELL_LIMIT = 32_767
@@ -40,9 +40,26 @@ def export_sheet(questions: Sequence[Question]) -> bytes:
     return sheet.getvalue().encode("utf-8-sig")  # the mark tells Excel that it is UTF-8
 
 
-def import_sheet(path: Path, questions: Sequence[Question], problems: Problems) -> list[tuple[Question, bool, str]]:
-    by_key = {question.key: question for question in questions}
-    answers: dict[str, tuple[Question, bool, str]] = {}
+def holds_work(path: Path) -> bool:
+    """Whether the file has rows other than the unanswered questions of an export, or might have."""
+    try:
+        data = read_bytes(path)
+        if len(data.splitlines()) <= 1:
+            return False
+        return not all(_is_unanswered(row) for _, row in table_rows(data, ["answer"], COLUMNS))
+    except DocumentError:
+        return True
+
+
+def _is_unanswered(row: Json) -> bool:
+    if isinstance(row, DocumentError) or row.keys() != set(COLUMNS):
+        return False
+    return not row["answer"].strip() and not row["reason"].strip()
+
+
+def import_sheet(path: Path, questions: Sequence[Question], problems: Problems) -> list[tuple[Question, Ruling]]:
+    index = _QuestionIndex(questions)
+    answers: dict[str, tuple[Question, Ruling]] = {}
     try:
         rows = list(table_rows(read_bytes(path), ["answer"], COLUMNS))
     except DocumentError as error:
@@ -55,48 +72,71 @@ def import_sheet(path: Path, questions: Sequence[Question], problems: Problems) 
         elif "answer" not in row or not {"key", "document"} & row.keys():
             problems.add(Place.of_file(path), 'the sheet needs the column "answer", and "key" or "document".')
             break
-        elif word := row["answer"].strip().lower():
-            key = row.get("key", "").strip().lower()
-            matches = [by_key[key]] if key in by_key else _by_document(row, questions)
-            if word not in _ANSWERS:
-                problems.add(
-                    place, f"{show(row['answer'])} is no answer. Write pass or fail (or yes/no, true/false, 1/0)."
-                )
-            elif len(matches) != 1:
-                fix = (
-                    'fits several checks. Fill in "check".'
-                    if matches
-                    else "matches no current question. If its document or rubric item has changed, export again."
-                )
-                problems.add(place, f"this row {fix}")
-            elif (
-                answers.setdefault(matches[0].key, (matches[0], _ANSWERS[word], row.get("reason", "").strip()))[1]
-                != _ANSWERS[word]
-            ):
+        elif row["answer"].strip():
+            try:
+                ruling = _ruling(row)
+                question = index.question_of(row)
+            except DocumentError as error:
+                problems.add(place, str(error))
+                continue
+            _, earlier = answers.setdefault(question.key, (question, ruling))
+            if earlier.passes != ruling.passes:
                 problems.add(place, "an earlier row gives the other answer to the same question. Keep one.")
     return list(answers.values())
 
 
-def _same_text(cell: str, text: str) -> bool:
+def _ruling(row: dict[str, str]) -> Ruling:
+    word = row["answer"].strip().lower()
+    if word not in _ANSWERS:
+        raise DocumentError(f"{show(row['answer'])} is no answer. Write pass or fail (or yes/no, true/false, 1/0).")
+    return Ruling(_ANSWERS[word], row.get("reason", "").strip())
+
+
+class _QuestionIndex:
+    def __init__(self, questions: Sequence[Question]) -> None:
+        self._by_key = {question.key: question for question in questions}
+        self._keys_by_text: dict[str, set[str]] = {}
+        self._keys_by_value: dict[Hashable, set[str]] = {}
+        for key, question in self._by_key.items():
+            for text in _spellings(question.text):
+                self._keys_by_text.setdefault(text, set()).add(key)
+            if not isinstance(question.document, str):
+                self._keys_by_value.setdefault(identity(question.document), set()).add(key)
+
+    def question_of(self, row: dict[str, str]) -> Question:
+        matches = self._matches(row)
+        if not matches:
+            raise DocumentError(
+                "this row matches no current question. If its document or rubric item has changed, export again."
+            )
+        if len(matches) > 1:
+            raise DocumentError('this row fits several checks. Fill in "check".')
+        return matches[0]
+
+    def _matches(self, row: dict[str, str]) -> list[Question]:
+        key = row.get("key", "").strip().lower()
+        if key in self._by_key:
+            return [self._by_key[key]]
+        check = row.get("check", "").strip()
+        rubric_item = row.get("rubric_item", "").strip()
+        if key and not rubric_item:  # the key is all that says what was asked, and it was something else
+            return []
+        if "document" not in row:
+            return []
+        matches = self._with_document(row["document"])
+        if check:
+            matches = [each for each in matches if check in _spellings(each.check.id)]
+        if rubric_item:
+            matches = [each for each in matches if rubric_item in _spellings(each.check.rubric_item)]
+        return matches
+
+    def _with_document(self, cell: str) -> list[Question]:
+        keys = set(self._keys_by_text.get(cell.strip(), ()))
+        with contextlib.suppress(ValueError, RecursionError):
+            keys.update(self._keys_by_value.get(identity(json.loads(cell)), ()))
+        return [self._by_key[key] for key in keys]
+
+
+def _spellings(text: str) -> set[str]:
     """Some programs keep the apostrophe that marks text, and some drop it."""
-    return cell.strip() in (unix_lines(text).strip(), unix_lines(_as_text(text)).strip())
-
-
-def _by_document(row: dict[str, Json], questions: Sequence[Question]) -> list[Question]:
-    if "document" not in row:
-        return []
-    parsed = []
-    with contextlib.suppress(ValueError, RecursionError):
-        parsed.append(json.loads(row["document"]))
-    return [
-        each
-        for each in questions
-        if all(
-            not row.get(column, "").strip() or _same_text(row[column], text)
-            for column, text in (("check", each.check.id), ("rubric_item", each.check.rubric_item))
-        )
-        and (
-            _same_text(row["document"], each.text)
-            or (not isinstance(each.document, str) and any(equal(value, each.document) for value in parsed))
-        )
-    ]
+    return {unix_lines(text).strip(), unix_lines(_as_text(text)).strip()}

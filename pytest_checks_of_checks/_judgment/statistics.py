@@ -15,8 +15,11 @@ def cohen_kappa(one: Ratings, other: Ratings) -> float | None:
     pairs = [pair for pair in zip(one, other, strict=True) if None not in pair]
     firsts, seconds = Counter(first for first, _ in pairs), Counter(second for _, second in pairs)
     by_chance = sum(firsts[rating] * seconds[rating] for rating in firsts)
-    agreed, total = sum(first == second for first, second in pairs), len(pairs)
-    return None if by_chance == total**2 else (agreed * total - by_chance) / (total**2 - by_chance)
+    agreed = sum(first == second for first, second in pairs)
+    total = len(pairs)
+    if by_chance == total**2:
+        return None
+    return (agreed * total - by_chance) / (total**2 - by_chance)
 
 
 def krippendorff_alpha(raters: Sequence[Ratings]) -> float | None:

@@ -1,5 +1,6 @@
 import datetime
 import json
+import os
 import shutil
 import subprocess
 
@@ -223,6 +224,10 @@ def test_signatures(project):
     assert project.pytest().outcomes["suite[reviewed]"] == "passed"
     project.write("signers", f"reader {public}drafter {public}")
     assert "also that of the author drafter" in state(project)[1]
+    project.write("signers", f'reader {public}Drafter namespaces="git" {public}')
+    assert "also that of the author Drafter" in state(project)[1]
+    project.write("signers", f'reader namespaces="git" {public}')
+    assert "not permitted" in state(project)[1]
     project.write("signers", f"reader {public}")
     rewrite_record(project, findings=["Forged."])
     assert project.pytest().outcomes["suite[reviewed]"] == "failed"
@@ -272,3 +277,34 @@ def test_a_missing_key_or_signers_file_is_named(project):
     review(project, "reader", "accept", "--sign-key=key")
     project.write("pytest.ini", "[pytest]\nchecks_allowed_signers = signers")
     assert "signers doesn't exist" in state(project)[1]
+
+
+def test_imports_are_covered_except_by_a_record_that_lists_none(project):
+    project.write("real.py", "def f(d):\n from lib import a\n return True")
+    project.write("lib/__init__.py", "")
+    project.write("lib/a.py", "from . import b")
+    project.write("lib/b.py", "")
+    review(project)
+    assert state(project)[0]
+    assert "lib/b.py" in json.loads(project.command("review", "s.checks.json", "--packet").out)["other_files"]
+    project.write("lib/b.py", "x = 1")
+    assert "lib/b.py changed" in state(project)[1]
+    [record] = project.lines("s.reviews.jsonl")
+    del record["imports"]
+    project.write("s.reviews.jsonl", json.dumps(record))
+    rewrite_record(project)
+    assert state(project)[0]
+
+
+def test_changed_line_ends_are_named(project):
+    review(project)
+    edit(project, "real.py", "\n", "\r\n")
+    assert ".gitattributes" in state(project)[1]
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_full_disk_is_a_message():
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([*COMMAND, "review", "s.checks.json", "--packet"], stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode == 2
+    assert done.stderr == b"checks-of-checks: standard output: No space left on device\n"

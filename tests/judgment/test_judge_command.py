@@ -4,6 +4,7 @@ import os
 import pty
 import select
 import subprocess
+import termios
 import time
 
 import pytest
@@ -33,7 +34,8 @@ def test_a_python_judge_is_asked_only_what_is_missing_or_stale(project):
 @pytest.mark.parametrize("result", ["'pass'", "None", "1 / 0", "exit(0)"])
 def test_a_python_judge_that_gives_no_boolean_records_nothing(project, result):
     project.write("j.py", f"from sys import exit\ndef f(rubric, document): return {result}")
-    assert (project.command(*JUDGE, "j", "--python=j.py:f").code, recorded(project)) == (1, {})
+    assert project.command(*JUDGE, "j", "--python=j.py:f").code == 1
+    assert recorded(project) == {}
 
 
 def test_a_person_at_a_terminal_can_undo_stop_and_resume(project):
@@ -45,6 +47,8 @@ def test_a_person_at_a_terminal_can_undo_stop_and_resume(project):
                 while screen.count(b"[u]ndo") < prompts:
                     assert select.select([ours], [], [], 30)[0], screen
                     screen += os.read(ours, 4096)
+                # Keys typed ahead of a question are dropped.
+                wait_until(lambda: not termios.tcgetattr(ours)[3] & termios.ICANON)
                 os.write(ours, key.encode())
         os.close(ours)
         os.close(theirs)
@@ -129,9 +133,60 @@ def test_judges_at_once_and_killed_lose_no_line(project):
         kept = project.lines(file)
     assert [process.wait() for process in start()] == [0, 0]
     assert len({(line["judge"], line["case"]) for line in project.lines(file)}) == len(project.lines(file)) == 300
+    assert list(project.path.glob("*.lock")) == []
 
 
 def test_a_long_run_that_is_interrupted_keeps_its_last_batch(project):
     project.write("s.checks.json", rubric_suite({f"case-g{number}": number for number in range(700)}))
     project.write("j.py", "def f(r, d, n=[]):\n n += [d]\n if n[601:]: raise KeyboardInterrupt\n return True")
     assert (project.command(*JUDGE, "j", "--python=j.py:f").code, len(recorded(project))) == (130, 601)
+
+
+def test_a_special_key_is_no_answer(project, monkeypatch):
+    down_on_windows, end = "\xe0P", "\x1b[F"
+    keys = iter([down_on_windows, end, "n", "q"])
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("click.getchar", lambda: next(keys))
+    project.command(*JUDGE, "reader")
+    assert list(recorded(project).values()) == ["fail"]
+
+
+def test_a_sheet_without_its_rubric_does_not_answer_a_new_one(project):
+    rows = [{name: row[name] for name in ("key", "document", "answer")} for row in filled_sheet(project)]
+    project.write("s.checks.json", rubric_suite(rubric_item="Something else."))
+    assert "matches no current question" in save(project, rows).err
+    assert recorded(project) == {}
+
+
+def test_force_replaces_only_a_sheet_without_answers(project):
+    export = (*JUDGE, "reader", "--export=sheet.csv", "--force")
+    rows = filled_sheet(project)
+    assert project.command(*export).code == 0
+    save(project, rows)
+    assert "would be lost" in project.command(*export).err
+    project.write("sheet.csv", "reply,label\nThanks,good\n")
+    assert "would be lost" in project.command(*export).err
+    project.write("s.checks.json", {**rubric_suite(), "known_good": [{"file": "sheet.csv"}]})
+    assert "the suite reads sheet.csv" in project.command(*export).err
+
+
+def test_two_spellings_of_a_function_are_no_panel(project):
+    project.write("j.py", "def f(r, d): return 'rude' not in str(d)\ndef g(r, d): return f(r, d)")
+    project.command(*JUDGE, "one", "--python=j.py:f")
+    project.command(*JUDGE, "two", "--python=j:f")
+    assert "not two models" in project.result()["reason"]
+    project.command(*JUDGE, "two", "--python=j:g")
+    assert project.result()["verdict"] == "trusted"
+
+
+def test_changed_line_ends_are_named(project):
+    project.write("j.py", "def f(r, d): return True")
+    project.command(*JUDGE, "one", "--python=j.py:f")
+    project.write("s.checks.json", rubric_suite({**DOCUMENTS, "case-b2": 'rude,\r\n"twice"'}))
+    assert ".gitattributes" in project.result()["reason"]
+
+
+def test_an_id_cannot_start_a_line(project):
+    project.write("s.checks.json", rubric_suite({"case-g\n::error::x": "text"}))
+    project.write("j.py", "def f(r, d): return None")
+    assert "case-g\\n::error::x" in project.command(*JUDGE, "j", "--python=j.py:f").err

@@ -130,3 +130,58 @@ def test_a_time_out_is_an_error(project, server):
 def test_a_wrong_key_stops_the_run(server):
     server.reply = lambda request: (401, {"error": "bad key"})
     assert server.judge().code == 2
+
+
+FAILS = '{"reason": "It says </think>.", "answer": "fail"}'
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        completion(FAILS, finish="eos"),
+        completion(FAILS, finish="eos_token"),
+        completion(f"A pass?</think>{FAILS}"),
+        completion(f"Here it is:\n```JSON\n{FAILS}\n```"),
+        completion([{"type": "thinking", "text": "pass"}, {"type": "text", "text": FAILS}]),
+    ],
+)
+def test_the_forms_that_servers_reply_in(project, server, reply):
+    server.reply = lambda request: reply
+    assert server.judge().code == 0
+    assert set(recorded(project).values()) == {"fail"}
+
+
+@pytest.mark.parametrize(
+    ("reply", "code"),
+    [
+        ((402, {"error": {"message": "No luck."}}), 2),
+        ((429, {"error": {"message": "No luck.", "code": "insufficient_quota"}}), 2),
+        ((200, {"error": {"message": "No luck."}}), 1),
+        ((400, {"error": "No luck."}), 1),
+    ],
+)
+def test_a_servers_error_is_shown_and_drops_no_setting(server, reply, code):
+    server.reply = lambda request: reply
+    ran = server.judge("--retries=0", "--concurrency=1")
+    assert ran.code == code
+    assert "No luck." in ran.err
+    assert all("temperature" in request for _, request in server.requests)
+
+
+@pytest.mark.parametrize(("tokens", "code"), [(2048, 1), (9000, 0), (0, 0)])
+def test_a_prompt_that_the_server_cut_gives_no_answer(project, server, tokens, code):
+    project.write("s.checks.json", rubric_suite({"case-g1": "word " * 8000}))
+    server.reply = lambda request: (200, {**honest(request)[1], "usage": {"prompt_tokens": tokens}})
+    assert server.judge().code == code
+
+
+def test_the_time_out_covers_a_reply_that_trickles(project, server, monkeypatch):
+    def trickle(handler):
+        handler.send_response(200)
+        handler.end_headers()
+        with contextlib.suppress(OSError):
+            while not server.ended.wait(0.02):
+                handler.wfile.write(b" ")
+
+    monkeypatch.setattr(Handler, "do_POST", trickle)
+    assert server.judge("--timeout=0.3", "--retries=0").err.count("timed out") == 4

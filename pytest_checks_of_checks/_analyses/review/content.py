@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..._base.paths import read, write
 from ..._base.text import some
-from ..._base.values import MISSING, Json, Steps, digest
-from ..._documents.source import relative
+from ..._base.values import MISSING, Json, Steps, digest, digest_bytes
+from ..._documents.encoding import read_bytes
+from ..._documents.source import DocumentError, absolute, relative
+from ..._judgment.line_ends import LINE_ENDS_ADVICE, with_each_line_end
 from ..._loading.discovery import CHECK_KEYS, EXAMPLE_KEYS
 from ..._model.suite import LoadedSuite
 from ..._usercode.importing import is_installed
+from .imports import imported_files
 
 _LISTS = {
     **dict.fromkeys(CHECK_KEYS, "check"),
@@ -32,7 +36,13 @@ def _name(path: Path, folder: Path) -> str:
 
 def file_digests(suite: LoadedSuite) -> dict[str, str]:
     """By each file's path in the project, in the alphabet that a verdict allows."""
-    return dict(sorted((escape_path(_name(path, suite.project)), each.digest) for path, each in suite.inputs.items()))
+    digests = {path: digest_bytes(path.read_bytes()) for path in imported_files(suite)}
+    digests.update({path: each.digest for path, each in suite.inputs.items()})
+    return dict(sorted((escape_path(_name(path, suite.project)), each) for path, each in digests.items()))
+
+
+def import_digests(suite: LoadedSuite) -> dict[str, str]:
+    return {_name(path, suite.path.parent): digest_bytes(path.read_bytes()) for path in imported_files(suite)}
 
 
 def escape_path(path: str) -> str:
@@ -72,14 +82,41 @@ def _parts(content: Json, steps: Steps) -> Iterator[tuple[str, str]]:
         yield f"the list {key}", digest([entry.get("id") for entry in value])
 
 
-def changes(before: Json, now: Json) -> list[str]:
+def changes_since(record: Json, content: Json, suite: LoadedSuite) -> list[str]:
+    """`content` is the suite's fingerprint now. A record without `imports` is not bound to any."""
+    before = dict(record["content"])
+    now = dict(content)
+    if "imports" in record:
+        before.update({name: {"": each} for name, each in record["imports"].items()})
+        # `sys.path` differs between pytest and the commands, so what it led to is read again by name.
+        added = [_name(path, suite.path.parent) for path in imported_files(suite, use_sys_path=False)]
+        for name in (*record["imports"], *added):
+            with contextlib.suppress(DocumentError):
+                now[name] = {"": digest_bytes(read_bytes(absolute(suite.path.parent / name)))}
     found = []
     for file in sorted({*before, *now}):
-        if file not in before or file not in now:
-            found.append(f"{file} was {'added' if file in now else 'removed'}")
-        elif before[file] != now[file]:
-            parts = [
-                part for part in {**now[file], **before[file]} if part and before[file].get(part) != now[file].get(part)
-            ]
-            found.append(f"{file} changed" + (f" ({some(parts, 4)})" if parts else ""))
+        if file not in before:
+            found.append(f"{file} was added")
+        elif file not in now:
+            found.append(f"{file} was removed")
+        elif before[file] == now[file]:
+            continue
+        elif before[file].get("") in _digests_with_each_line_end(absolute(suite.path.parent / file), suite):
+            found.append(f"{file} changed only in its line ends ({LINE_ENDS_ADVICE})")
+        else:
+            found.append(f"{file} changed{_changed_parts(before[file], now[file])}")
     return found
+
+
+def _changed_parts(before: dict[str, str], now: dict[str, str]) -> str:
+    parts = [part for part in {**now, **before} if part and before.get(part) != now.get(part)]
+    return f" ({some(parts, 4)})" if parts else ""
+
+
+def _digests_with_each_line_end(path: Path, suite: LoadedSuite) -> list[str]:
+    if path in suite.inputs and suite.inputs[path].content is not MISSING:
+        return [digest(each) for each in with_each_line_end(suite.inputs[path].content)]
+    try:
+        return [digest_bytes(each) for each in with_each_line_end(read_bytes(path))]
+    except DocumentError:
+        return []

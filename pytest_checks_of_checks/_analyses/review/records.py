@@ -12,7 +12,7 @@ from ..._documents.source import Place, relative
 from ..._findings.problems import Problems
 from ..._loading.pack import check_against
 from ..._model.suite import ExampleSet, LoadedSuite
-from .content import file_digests, fingerprint
+from .content import file_digests, fingerprint, import_digests
 from .signatures import sign
 
 RECORD_FORMAT = "checks-of-checks.review.v1"
@@ -95,6 +95,7 @@ def make_record(suite: LoadedSuite, reviewer: str, verdict: Json, verdicts: dict
         "check_verdicts": verdicts,
         "reviewed/patches": verdict["reviewed/patches"],
         "content": fingerprint(suite),
+        "imports": import_digests(suite),
     }
     record["checksum"] = digest(record)
     return {**record, "signature": sign(signed_bytes(record), key)} if key else record
