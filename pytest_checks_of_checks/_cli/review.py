@@ -13,6 +13,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+from pathlib import Path
 
 from .._analyses.review.analysis import SIGNERS_OPTION
 from .._analyses.review.counting import review_section
@@ -20,6 +21,7 @@ from .._analyses.review.packet import PACKET_FORMAT, packet
 from .._analyses.review.records import check_verdict, dependence, make_record, skeleton
 from .._analyses.review.signatures import SignatureError
 from .._base.paths import read
+from .._base.text import printable
 from .._base.values import Json
 from .._documents.journal import add_records
 from .._documents.reading import read_source
@@ -60,21 +62,23 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
         raise Refusal("a review needs --reviewer NAME.")
     if bool(arguments.verdict) != bool(arguments.finding):
         raise Refusal("--verdict and --finding TEXT go together.")
+    # Before the suite is opened, since its code may change the current folder.
+    key = absolute(os.path.expanduser(arguments.sign_key)) if arguments.sign_key else None
+    verdict_file = absolute(arguments.file) if arguments.file else None
     signers = settings_for(absolute(arguments.suite)).file(SIGNERS_OPTION)
     with opened(arguments.suite) as evaluation:
         suite = evaluation.suite
         if arguments.packet:
-            print(json.dumps(packet(evaluation), indent=2), file=console.stream, flush=True)
+            console.write(json.dumps(packet(evaluation), indent=2) + "\n")
             return FINE
         if reason := dependence(suite, reviewer):
-            raise Refusal(f"{reason}.")
-        verdict = _verdict(arguments, suite)
+            raise Refusal(printable(f"{reason}."))
+        verdict = _verdict(arguments, verdict_file, suite)
         result = evaluation.suite_result()
-    key = absolute(os.path.expanduser(arguments.sign_key)) if arguments.sign_key else None
     try:
         record = make_record(suite, reviewer, verdict, {check.id: check.result.verdict for check in result.checks}, key)
     except SignatureError as error:
-        raise Refusal(f"{error}.") from None
+        raise Refusal(printable(f"{error}.")) from None
     file = beside(suite.path, suite.stem, "reviews")
     add_records(file, [record])
     console.say(f"Recorded {reviewer}'s {verdict['verdict']} in {shown(file)}.", "bold")
@@ -86,10 +90,9 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
     return FINE
 
 
-def _verdict(arguments: argparse.Namespace, suite: LoadedSuite) -> Json:
+def _verdict(arguments: argparse.Namespace, path: Path | None, suite: LoadedSuite) -> Json:
     problems = Problems()
-    if arguments.file:
-        path = absolute(arguments.file)
+    if path:
         try:
             place = Place(read_source(path))
             if read(place.source.value, ("format",)) == PACKET_FORMAT:  # the whole packet, filled in where it stands

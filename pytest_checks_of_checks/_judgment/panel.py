@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import posixpath
+import itertools
 from dataclasses import dataclass, field
 
 from .._base.answers import Objection
@@ -11,6 +11,8 @@ from .._base.values import Json, digest
 from .._model.panel import Agreement, Panel, Rate, Scorecard
 from .._model.row import DISPUTED, FAIL, NOT_ASKED, PASS, Row
 from .._model.suite import Answer, Check, LoadedSuite, same_name
+from .line_ends import LINE_ENDS_ADVICE, with_each_line_end
+from .model_names import is_same_model, may_be_same_model
 from .statistics import cohen_kappa, krippendorff_alpha, wilson_interval
 
 
@@ -37,12 +39,14 @@ def panel_row(suite: LoadedSuite, check: Check) -> Row:
     cells = bytearray([NOT_ASKED]) * len(suite.cases)
     said: dict[int, list[Objection]] = {}
     voices = deciders + [judge for judge in judges if judge.kind == "person" and judge not in deciders]
-    for index in asked if deciders else ():
+    decided = asked if deciders else []
+    for index in decided:
         answers = [judge.answers[index] for judge in voices if index in judge.answers]
         said[index] = [Objection((), _quote(answer), suite.cases[index].document) for answer in answers]
         dispute = _dispute(index, deciders, voices)
-        cells[index] = DISPUTED if dispute else PASS if answers[0].passes else FAIL
+        cells[index] = PASS if answers[0].passes else FAIL
         if dispute:
+            cells[index] = DISPUTED
             said[index].insert(0, Objection((), dispute, suite.cases[index].document))
             problem = problem or f"{dispute} on {suite.cases[index].id}"
     scorecards = tuple(_scorecard(judge, suite, judge in deciders) for judge in judges)
@@ -51,9 +55,8 @@ def panel_row(suite: LoadedSuite, check: Check) -> Row:
 
 
 def _quote(answer: Answer) -> str:
-    return f"{answer.judge} says {'pass' if answer.passes else 'fail'}" + (
-        f": {answer.reason}" if answer.reason else ""
-    )
+    quote = f"{answer.judge} says {'pass' if answer.passes else 'fail'}"
+    return f"{quote}: {answer.reason}" if answer.reason else quote
 
 
 def _judges(suite: LoadedSuite, check: Check, asked: list[int]) -> list[_Judge]:
@@ -63,23 +66,38 @@ def _judges(suite: LoadedSuite, check: Check, asked: list[int]) -> list[_Judge]:
     recorded = [answer for answer in suite.answers if answer.check == check.id]
     # A name stands for the model that it last answered with; another model's answers are not its own.
     judges = {same_name(answer.judge): _Judge(answer.judge, answer.kind, answer.model) for answer in recorded}
-    stale = set()
+    stale: dict[str, set[str]] = {}
     for answer in recorded:
         judge = judges[same_name(answer.judge)]
         if answer.digest not in cases:
-            stale.add(judge.name)
-        elif (answer.kind, answer.model) == (judge.kind, judge.model):
+            stale.setdefault(judge.name, set()).add(answer.digest)
+        elif answer.kind == judge.kind and is_same_model(answer.model, judge.model):
             for index in cases[answer.digest]:
                 if judge.kind == "model" and judge.answers.get(index, answer).passes != answer.passes:
                     judge.wavered.add(index)
                 judge.answers[index] = answer
     for judge in judges.values():
-        if suite.is_author(judge.name) or (judge.model and suite.is_author(judge.model)):
+        if _is_author(judge, suite):
             judge.excluded = "is an author"
         elif len(judge.answers) < len(asked):
             judge.excluded = f"has answered {len(judge.answers)} of {len(asked)}"
-            judge.excluded += ", and has stale answers" if judge.name in stale else ""
+            if judge.name in stale:
+                unanswered = [suite.cases[index].document for index in asked if index not in judge.answers]
+                judge.excluded += f", and has stale answers{_cause(stale[judge.name], check, unanswered)}"
     return [judges[name] for name in sorted(judges)]
+
+
+def _is_author(judge: _Judge, suite: LoadedSuite) -> bool:
+    if judge.model and any(may_be_same_model(judge.model, author) for author in suite.authors):
+        return True
+    return suite.is_author(judge.name)
+
+
+def _cause(stale_digests: set[str], check: Check, unanswered: list[Json]) -> str:
+    for document in unanswered:
+        if any(question_digest(check, each) in stale_digests for each in with_each_line_end(document)):
+            return f", for a document whose line ends have changed; {LINE_ENDS_ADVICE}"
+    return ""
 
 
 def _deciders(judges: list[_Judge], check: Check) -> tuple[list[_Judge], str | None]:
@@ -92,7 +110,8 @@ def _deciders(judges: list[_Judge], check: Check) -> tuple[list[_Judge], str | N
     people = [judge for judge in panel if judge.kind == "person"]
     if people:
         return people + [judge for judge in production if judge not in people], None
-    if len({posixpath.normpath(same_name(judge.model)) for judge in panel if judge.model}) < 2:
+    models = [judge.model for judge in panel if judge.model]
+    if all(may_be_same_model(one, other) for one, other in itertools.combinations(models, 2)):
         has = f"has {count(len(panel), 'judge')} but not two models" if panel else "has none"
         return [], f"needs a person or two different models, and {has}{aside}"
     return panel, None

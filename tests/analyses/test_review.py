@@ -308,3 +308,11 @@ def test_a_full_disk_is_a_message():
         done = subprocess.run([*COMMAND, "review", "s.checks.json", "--packet"], stdout=full, stderr=subprocess.PIPE)
     assert done.returncode == 2
     assert done.stderr == b"checks-of-checks: standard output: No space left on device\n"
+
+
+def test_a_check_that_changes_folder_does_not_move_the_verdict_file(project):
+    project.write("away/keep", "")
+    project.write("real.py", "import os; os.chdir('away')\ndef f(d): return True")
+    packet = subprocess.run([*COMMAND, "review", "s.checks.json", "--packet"], capture_output=True, check=True).stdout
+    project.write("v.json", {**json.loads(packet)["verdict"], "verdict": "accept", "findings": ["Fine."]})
+    assert project.command("review", "s.checks.json", "--reviewer=reader", "--from=v.json").code == 0

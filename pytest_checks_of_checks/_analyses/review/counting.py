@@ -13,7 +13,7 @@ from ..._documents.source import DocumentError, Place, with_line
 from ..._findings.problems import Problems
 from ..._loading.pack import check_against
 from ..._model.suite import LoadedSuite, beside, same_name
-from .content import changes, fingerprint
+from .content import changes_since, fingerprint
 from .records import dependence, is_intact, signed_bytes
 from .section import RecordedReview, ReviewSection
 from .signatures import SignatureError, check_signature
@@ -93,7 +93,7 @@ def _read(path: Path, suite: LoadedSuite) -> tuple[list[Json], list[str]]:
 
 
 def _staleness(record: Json, content: Json, suite: LoadedSuite) -> str | None:
-    if changed := changes(record["content"], content):
+    if changed := changes_since(record, content, suite):
         return f"it is stale, since {some(changed, 5)}"
     if suite.review_max_age_days is None:
         return None

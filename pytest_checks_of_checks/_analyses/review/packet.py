@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from ..._base.paths import read
 from ..._base.values import MISSING, Json
 from ..._documents.source import relative
-from ..._model.suite import Case
+from ..._model.suite import Case, LoadedSuite
 from ..._results.evaluation import Evaluation
 from ..._results.report_json import suite_json
 from .content import file_digests
+from .imports import imported_files
 from .records import skeleton
 
 PACKET_FORMAT = "checks-of-checks.review-packet.v1"
+_BYTES_OF_A_FILE = 200_000
 _TASK = (
     "Decide whether these checks can be trusted. See that each check does what its `why` says, that the known-good "
     "examples are good and the bad ones realistic, and that the validation's misses and findings are explained. "
@@ -28,8 +32,6 @@ def packet(evaluation: Evaluation) -> Json:
             mutations.setdefault(id(case.label), {**_written(case), "applies_to": []})["applies_to"].append(
                 case.base.id
             )
-    own = {suite.path, *(each.place.source.path for each in suite.sets)}
-    own |= {case.origin.source.path for case in suite.cases if case.origin}
     return {
         "format": PACKET_FORMAT,
         "task": _TASK,
@@ -43,17 +45,27 @@ def packet(evaluation: Evaluation) -> Json:
             },
             "mutations": list(mutations.values()),
         },
-        "other_files": {
-            relative(path, suite.project): path.read_bytes()[:200_000].decode("utf-8", "replace")
-            if each.content is MISSING
-            else each.content
-            for path, each in sorted(suite.inputs.items())
-            if path not in own and path.is_relative_to(suite.project)
-        },
+        "other_files": _other_files(suite),
         **{key: report[key] for key in ("validation", "checks", "caught", "findings", "waived")},
         "files": file_digests(suite),
         "verdict": skeleton(suite),
     }
+
+
+def _other_files(suite: LoadedSuite) -> dict[str, Json]:
+    shown_elsewhere = {suite.path, *(each.place.source.path for each in suite.sets)}
+    shown_elsewhere |= {case.origin.source.path for case in suite.cases if case.origin}
+    contents: dict[Path, Json] = dict.fromkeys(imported_files(suite), MISSING)
+    contents.update({path: each.content for path, each in suite.inputs.items()})
+    files = {}
+    for path in sorted(contents.keys() - shown_elsewhere):
+        if not path.is_relative_to(suite.project):
+            continue
+        content = contents[path]
+        if content is MISSING:
+            content = path.read_bytes()[:_BYTES_OF_A_FILE].decode("utf-8", "replace")
+        files[relative(path, suite.project)] = content
+    return files
 
 
 def _written(case: Case) -> Json:
