@@ -5,9 +5,9 @@ from __future__ import annotations
 import argparse
 import os
 
-from .._run.refusals import Refusal
 from .._base.text import printable
 from .._judgment.chat import Chat
+from .._run.refusals import Refusal
 
 
 def add_server_arguments(parser: argparse.ArgumentParser, *, timeout: float = 60) -> None:

@@ -110,7 +110,7 @@ class Chat:
             try:
                 response = create(model=self._model, messages=sent, **kept)
             except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-                named = {name for name in kept if _OPTIONAL_SETTINGS[name].search(str(error))}
+                named = {name for name in kept if _OPTIONAL_SETTINGS[name].search(str(error.body))}
                 if not named:
                     raise
                 refused |= named

@@ -198,7 +198,8 @@ def test_a_verdict_file_is_only_a_claim(project, change, message):
     verdict = filled_verdict(project)
     change(verdict["reviewed/patches"][0]["files"])
     ran = from_file(project, verdict)
-    assert (ran.code, (project.path / "s.reviews.jsonl").exists()) == (2, False)
+    assert ran.code == 2
+    assert not ((project.path / "s.reviews.jsonl").exists())
     assert message in ran.err
 
 
@@ -271,7 +272,8 @@ def test_a_verdict_file_of_another_shape_is_refused(project):
 @pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="needs ssh-keygen")
 def test_a_missing_key_or_signers_file_is_named(project):
     ran = review(project, "reader", "accept", "--sign-key=key")
-    assert (ran.code, (project.path / "s.reviews.jsonl").exists()) == (2, False)
+    assert ran.code == 2
+    assert not ((project.path / "s.reviews.jsonl").exists())
     assert "could not sign with" in ran.err
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key"], check=True)
     review(project, "reader", "accept", "--sign-key=key")

@@ -26,7 +26,8 @@ def test_a_python_judge_is_asked_only_what_is_missing_or_stale(project):
     assert recorded(project) == RIGHT
     line = project.lines("s.judgments.jsonl")[0]
     assert_valid(line, "judgment")
-    assert (line["kind"], line["model"]) == ("model", "j.py:f")
+    assert line["kind"] == "model"
+    assert line["model"] == "j.py:f"
     project.write("s.checks.json", rubric_suite({**DOCUMENTS, "case-g1": "Changed"}))
     assert asked() == 1
 
@@ -97,7 +98,8 @@ def test_a_sheet_is_blind_and_holds_no_formula(project):
 def test_a_sheet_survives_a_spreadsheet(project, delimiter, encoding, lost):
     rows = [{**row, **lost} for row in reversed(filled_sheet(project))]
     assert save(project, rows, delimiter, encoding).code == 0
-    assert (recorded(project), project.result()["verdict"]) == (RIGHT, "trusted")
+    assert recorded(project) == RIGHT
+    assert project.result()["verdict"] == "trusted"
     assert "Recorded 0 new answers" in save(project, rows).out
 
 
@@ -139,7 +141,8 @@ def test_judges_at_once_and_killed_lose_no_line(project):
 def test_a_long_run_that_is_interrupted_keeps_its_last_batch(project):
     project.write("s.checks.json", rubric_suite({f"case-g{number}": number for number in range(700)}))
     project.write("j.py", "def f(r, d, n=[]):\n n += [d]\n if n[601:]: raise KeyboardInterrupt\n return True")
-    assert (project.command(*JUDGE, "j", "--python=j.py:f").code, len(recorded(project))) == (130, 601)
+    assert project.command(*JUDGE, "j", "--python=j.py:f").code == 130
+    assert len(recorded(project)) == 601
 
 
 def test_a_special_key_is_no_answer(project, monkeypatch):

@@ -63,7 +63,8 @@ def server(project, monkeypatch):
 def test_the_model_sees_the_document_as_data_and_no_label(project, server):
     together = threading.Barrier(4, timeout=30)
     server.reply = lambda request: (together.wait(), honest(request))[1]
-    assert (server.judge().code, recorded(project)) == (0, RIGHT)
+    assert server.judge().code == 0
+    assert recorded(project) == RIGHT
     sent = [json.loads(request["messages"][-1]["content"].splitlines()[0]) for _, request in server.requests]
     assert sorted(sent, key=str) == sorted(
         ({"rubric_item": RUBRIC, "document": each} for each in DOCUMENTS.values()), key=str
@@ -77,24 +78,28 @@ def test_the_model_sees_the_document_as_data_and_no_label(project, server):
 def test_passing_troubles_are_retried(project, server, status):
     troubles = [(status, {})] * 3
     server.reply = lambda request: troubles.pop() if troubles else honest(request)
-    assert (server.judge("--concurrency=1").code, recorded(project)) == (0, RIGHT)
+    assert server.judge("--concurrency=1").code == 0
+    assert recorded(project) == RIGHT
 
 
 def test_json_in_a_code_fence_is_an_answer(project, server):
     server.reply = lambda request: completion('```json\n{"reason": "No.", "answer": "fail"}\n```')
-    assert (server.judge().code, set(recorded(project).values())) == (0, {"fail"})
+    assert server.judge().code == 0
+    assert set(recorded(project).values()) == {"fail"}
 
 
 def test_a_request_that_is_always_refused_is_an_error(project, server):
     server.reply = lambda request: (400, {"error": "too long"})
-    assert (server.judge().code, recorded(project)) == (1, {})
+    assert server.judge().code == 1
+    assert recorded(project) == {}
 
 
 def test_a_server_without_structured_output(project, server):
     server.reply = lambda request: (
         (400, {"error": "unknown response_format"}) if "response_format" in request else completion("**Pass.**")
     )
-    assert (server.judge().code, set(recorded(project).values())) == (0, {"pass"})
+    assert server.judge().code == 0
+    assert set(recorded(project).values()) == {"pass"}
 
 
 @pytest.mark.parametrize(
@@ -116,15 +121,21 @@ def test_a_server_without_structured_output(project, server):
 def test_junk_is_an_error_and_the_next_run_asks_again(project, server, reply):
     server.reply = lambda request: reply if "Thanks" in str(request) else honest(request)
     ran = server.judge("--retries=1")
-    assert (ran.code, set(RIGHT) - set(recorded(project)), KEY in ran.text) == (1, {"case-g1"}, False)
+    assert ran.code == 1
+    assert set(RIGHT) - set(recorded(project)) == {"case-g1"}
+    assert KEY not in ran.text
     server.reply, server.requests = honest, []
-    assert (server.judge().code, recorded(project), len(server.requests)) == (0, RIGHT, 1)
+    assert server.judge().code == 0
+    assert recorded(project) == RIGHT
+    assert len(server.requests) == 1
 
 
 def test_a_time_out_is_an_error(project, server):
     server.reply = lambda request: (server.ended.wait(30), honest(request))[1]
     ran = server.judge("--timeout=0.2", "--retries=0")
-    assert (ran.code, recorded(project), ran.err.count("timed out")) == (1, {}, 4)
+    assert ran.code == 1
+    assert recorded(project) == {}
+    assert ran.err.count("timed out") == 4
 
 
 def test_a_wrong_key_stops_the_run(server):

@@ -35,7 +35,8 @@ def test_each_clause_alone_keeps_a_check_from_trust(project, lines, without_the_
     assert project.result(rubric_suite())["verdict"] == "trusted"
     record(project, lines)
     result = project.result()
-    assert (result["verdict"], result["reason"][:6]) == ("revise", "panel:")
+    assert result["verdict"] == "revise"
+    assert result["reason"][:6] == "panel:"
     assert reason in result["reason"]
 
 

@@ -69,15 +69,15 @@ def check_signature(message: bytes, signature: str | None, reviewer: str, signer
         done = verify(reviewer)
         if done.returncode:
             said = (done.stderr or done.stdout).decode(errors="replace").replace(str(signers), signers.name)
-            reason = " ".join(said.split())
-            raise SignatureError(f"its signature doesn't verify for {reviewer} in {signers.name} (ssh-keygen: {reason})")
+            reason = " ".join(["ssh-keygen:", *said.split()])
+            raise SignatureError(f"its signature doesn't verify for {reviewer} in {signers.name} ({reason})")
         lines = list(_read_signers(signers))
         # A line's options, such as `namespaces`, limit what a key may sign, and not who holds it.
         signed = base64.b64decode(re.sub(r"(?s)-----END.*|-----BEGIN[^\n]*", "", signature).encode("ascii", "ignore"))
         holders = [line for line in lines if line.key in signed and not line.is_authority]
         # ssh-keygen minds letter case and we don't, so it is also asked about the file's own spellings.
         spellings = {name for line in lines for name in line.names if suite.is_author(name)}
-        for author in sorted(suite.authors | spellings):
+        for author in (*sorted(spellings), *sorted(suite.authors - spellings)):
             if any(line.covers(author) for line in holders) or verify(author).returncode == 0:
                 raise SignatureError(f"its signature's key is also that of the author {author}")
 
