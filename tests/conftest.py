@@ -1,5 +1,5 @@
 import gc
-import importlib
+import importlib.util
 import pkgutil
 
 import pytest
@@ -37,6 +37,9 @@ for _name in [
     "wcmatch.glob",
 ]:
     importlib.import_module(_name)
+# An older openai's httpx imports this late, and knows a time-out only by the classes of its first import.
+if importlib.util.find_spec("httpcore"):
+    importlib.import_module("httpcore")
 
 
 def pytest_collection_finish():
