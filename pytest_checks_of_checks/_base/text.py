@@ -74,7 +74,7 @@ def did_you_mean(word: str, options: Iterable[str]) -> str:
     match = nearest(word, names[:2000])
     if match is not None:
         return f"Did you mean {show(match)}?"
-    return f"Use one of: {some(names, 20)}." if names else "There is none to choose from."
+    return f"Use one of: {printable(some(names, 20))}." if names else "There is none to choose from."
 
 
 def slug(text: str) -> str:

@@ -20,11 +20,11 @@ from .._base import limits
 from .._base.paths import format_pointer, parse_pointer, read
 from .._base.text import count, did_you_mean, slug, unused_name
 from .._base.values import MISSING, Json, Steps
+from .._documents.globs import match_files
 from .._documents.reading import read_source
 from .._documents.source import DocumentError, Place, Source, absolute, relative
 from .._documents.writing import write_document
 from .._loading.discovery import CHECK_KEYS, kind_by_name, stem_of
-from .._loading.globs import match_files
 from .._loading.workspace import Workspace
 from .._rules.context import Context, Files
 from .._rules.schema import JsonSchema

@@ -25,12 +25,12 @@ from .._base.paths import PathError, parse_path
 from .._base.text import count, printable, show, some, value_aside
 from .._base.values import Json
 from .._documents.encoding import checked_encoding
+from .._documents.globs import match_files
 from .._documents.json_lines import JSON_LINES
 from .._documents.source import DocumentError, Place, absolute
 from .._documents.table_layout import Layout
 from .._documents.tables import checked_separator
 from .._loading.code_page import CodePageGuard
-from .._loading.globs import match_files
 from .._loading.reach import Reach, field_names
 from .._loading.rows import PARSE_CHOICES, Record, RowReading
 from .._model.suite import Check, LoadedSuite

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import filecmp
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
@@ -14,7 +15,8 @@ from .._base.values import identity, size_of
 from .._documents.source import Place, relative
 from .._findings.finding import Finding
 from .._findings.problems import Problems
-from .._model.suite import Case
+from .._model.suite import Case, Check
+from .._rules.command import Command
 from .code_page import CodePageGuard
 from .example_files import TableContext
 from .examples import SetReader
@@ -32,8 +34,10 @@ class _Plan(NamedTuple):
 
 
 class CaseMerger:
-    def __init__(self, suite: Place, problems: Problems, check_count: int) -> None:
-        self._suite, self._problems, self._check_count = suite, problems, max(check_count, 1)
+    def __init__(self, suite: Place, problems: Problems, checks: Sequence[Check]) -> None:
+        self._suite, self._problems, self._check_count = suite, problems, max(len(checks), 1)
+        rules = (rule for check in checks if check.rule for rule in check.rule.tree())
+        self._has_command = any(isinstance(rule, Command) for rule in rules)
         #: The errors that each set's own item shows.
         self.set_errors: dict[Path, list[Finding]] = {}
         self._good: dict[str, Case] = {}
@@ -89,13 +93,20 @@ class CaseMerger:
                 self._bad.append(named)
         good = {identity(case.document): case for case in self._good.values()} if self._bad else {}
         for case in self._bad:
-            if twin := good.get(identity(case.document)):
+            twin = good.get(identity(case.document))
+            if twin and not self._differ_in_bytes(case, twin):
                 with self.blaming(case.label.place.source.path):
                     self._problems.add(
                         case.label.place,
                         f"the known-bad example {show(case.id)} is the same document as the known-good example "
                         f"{show(twin.id)}. It can't be both: remove one.",
                     )
+
+    def _differ_in_bytes(self, one: Case, other: Case) -> bool:
+        """A command gets a file as it is, so two that parse alike may be two documents to it."""
+        if not (self._has_command and one.file and other.file):
+            return False
+        return not filecmp.cmp(one.file, other.file, shallow=False)
 
     def _examples_of(self, mutation: Mutation, path: Path) -> list[Case]:
         if mutation.applies_to is None:

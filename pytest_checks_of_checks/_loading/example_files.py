@@ -12,6 +12,7 @@ from .._base.paths import format_path
 from .._base.text import count, did_you_mean, loosely, printable, show, some
 from .._base.values import MISSING, Json, digest_bytes, is_number
 from .._documents.encoding import checked_encoding, read_bytes
+from .._documents.globs import match_files
 from .._documents.source import DocumentError, Place, absolute, relative
 from .._documents.table_layout import Layout
 from .._documents.tables import checked_separator
@@ -21,7 +22,6 @@ from .._findings.problems import Keys
 from .._rules.combinators import read_condition
 from .._rules.context import Context, Input
 from .code_page import CodePageGuard
-from .globs import match_files
 from .labels import Where
 from .rows import PARSE_CHOICES, Record, RowReading, field_of
 

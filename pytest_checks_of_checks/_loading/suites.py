@@ -71,7 +71,7 @@ def read_suite(
     checks = read_checks(fields[key], place / key, context) if key in fields else []
     ids = dict.fromkeys(_check_ids(entry))
 
-    merger = CaseMerger(place, problems, len(checks))
+    merger = CaseMerger(place, problems, checks)
     readers = []
     if any(fields.get(each) for each in EXAMPLE_KEYS):
         readers.append(SetReader(ExampleSet(place, fields.get("author"), False), fields, context, ids, ()))

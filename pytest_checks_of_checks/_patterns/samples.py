@@ -8,7 +8,6 @@ import re
 import string
 from typing import Any
 
-from .ecma import from_ecma as from_ecma
 from .engine import Pattern, PatternError, parse
 
 _ALPHABET = "x" + string.ascii_lowercase + "1" + string.digits + string.ascii_uppercase + "-_./: " + string.punctuation

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import inspect
-import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ from .._base.answers import CheckError
 from .._base.text import show
 from .._base.values import MISSING, Json, digest_bytes, kind_of
 from .._documents.encoding import read_bytes
+from .._documents.globs import match_files
 from .._documents.reading import parse_source
 from .._documents.source import DocumentError, Place, Source, absolute
 from .._findings.problems import Keys, Problems
@@ -23,8 +23,6 @@ from .python import PluginRule
 from .registry import PACK_RULES, Registry
 
 _NOT_IMPORTED = Imported(None, contextlib.nullcontext(), ())
-#: These come and go by themselves, which would make every review stale.
-_LITTER = frozenset({"__pycache__", ".DS_Store"})
 
 
 @dataclass(frozen=True)
@@ -161,8 +159,15 @@ class Context:
         if not (self.problems.is_kind(files, place, (str, list)) and self.problems.filled(files, place)):
             return
         patterns = [files] if isinstance(files, str) else self.problems.strings(files, place)
+        folder = place.source.path.parent
         for pattern in patterns:
-            paths = _matching_files(place.source.path.parent, pattern)
+            try:
+                names = match_files(folder, pattern)
+            except OSError as error:
+                self.problems.add(place, f"the folder {show(error.filename, 200)} can't be read: {error.strerror}.")
+                continue
+            # Bytecode comes and goes by itself, which would make every review stale.
+            paths = [absolute(folder / name) for name in names if "__pycache__" not in Path(name).parts]
             if not paths:
                 fix = 'It is relative to the suite; for the files in a folder, write "FOLDER/**".'
                 self.problems.add(place, f"no file matches {show(pattern, 200)}. {fix}")
@@ -179,18 +184,6 @@ class Context:
 
     def _folders(self, place: Place) -> list[Path]:
         return [place.source.path.parent, self.project]
-
-
-def _matching_files(folder: Path, pattern: str) -> list[Path]:
-    if os.path.isfile(folder / pattern):
-        return [absolute(folder / pattern)]
-    if "\0" in pattern:
-        return []
-    from wcmatch import glob
-
-    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.NODIR
-    names = glob.glob(pattern, root_dir=folder, flags=flags)
-    return [absolute(folder / name) for name in sorted(names) if _LITTER.isdisjoint(Path(name).parts)]
 
 
 def _sentence(error: Exception) -> str:

@@ -36,6 +36,8 @@ def _suite_entry(workspace: Workspace, path: Path) -> Entry:
     if not os.path.isfile(path):
         raise InvalidSuite(printable(f"{path} is not a file. Name a suite, such as cards.checks.yaml."))
     entry = workspace.entry(path)
+    if entry is not None and entry.kind == "records":
+        raise InvalidSuite(printable(f"{path.name} holds reviews or judgments, and is not a suite."))
     if entry is None or entry.kind != "suite":
         owners = [each.path.name for each in workspace.suites_of(entry)] if entry else []
         fix = f"Its suite is {some(owners)}." if owners else 'A suite has the key "checks".'

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from .._base.values import MISSING, walk
+from .._documents.globs import match_files
 from .._documents.source import relative
 from .._loading.discovery import CHECK_KEYS, Entry, find_files, kind_by_name, recognise
-from .._loading.globs import match_files
 from .._loading.selection import Selection
 from .._loading.workspace import Workspace
 from .._reports.files import ReportPathError, is_our_report

@@ -221,3 +221,12 @@ def test_an_id_with_a_line_feed_starts_no_line_of_an_error(project):
         {"checks": CHECKS, "known_good": [{"file": "t.csv", "id_from": "id"}], "mutations": mutations}
     )
     assert r"a\n::error::" in errors
+
+
+@pytest.mark.parametrize(("bad", "status"), [("a: 1   \n", "complete"), ("a: 1\n", "invalid")])
+def test_files_that_parse_alike_are_two_documents_to_a_command(project, bad, status):
+    project.write("good.yaml", b"a: 1\n")
+    project.write("bad.yaml", bad.encode())
+    spec = {"rule": "command", "argv": ["true", "{file}"], "suffix": ".yaml"}
+    content = {"checks": [{"id": "c", "why": "w", "rule": spec}], "known_good": [{"file": "good.yaml"}]}
+    assert project.validate({**content, "known_bad": [{"file": "bad.yaml"}]})["status"] == status

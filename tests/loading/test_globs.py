@@ -1,6 +1,6 @@
 import pytest
 
-from pytest_checks_of_checks._loading.globs import match_files
+from pytest_checks_of_checks._documents.globs import match_files
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from ..._base.values import Json, is_number
-from ..._patterns.samples import from_ecma, samples
+from ..._patterns.ecma import from_ecma
+from ..._patterns.samples import samples
 from .nodes import Node
 
 LONGEST = 100_000
