@@ -28,6 +28,12 @@ def _percent(text: str) -> float:
     return number
 
 
+def _audit() -> type[Analysis]:
+    from .audit.analysis import Audit
+
+    return Audit
+
+
 def _pressure() -> type[Analysis]:
     from .pressure.analysis import Pressure
 
@@ -41,6 +47,10 @@ def _review() -> type[Analysis]:
 
 
 ANALYSES = (
+    Registration(
+        _audit,
+        {"audit": {"action": "store_true", "help": "Also look for bugs in each check, and report them as warnings."}},
+    ),
     Registration(
         _pressure,
         {

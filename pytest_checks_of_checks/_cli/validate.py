@@ -9,25 +9,21 @@ The table, reports and gates are those of `pytest --checks-of-checks`.
 from __future__ import annotations
 
 import argparse
-import os
 from pathlib import Path
 
-from .._base.text import printable, printable_lines
+from .._base.text import printable_lines
 from .._documents.source import absolute
-from .._loading.barriers import matches_any
-from .._loading.selection import Selection, SelectionError, no_suite_message
-from .._loading.settings import Settings
-from .._loading.workspace import Workspace
-from .._reports.files import ReportPathError, check_paths, is_our_report, remove_reports, wants_evidence, write_report
+from .._loading.selection import Selection, no_suite_message
+from .._reports.files import check_paths, remove_reports, wants_evidence, write_report
 from .._reports.terminal import Terminal
 from .._results.assembly import assemble, whole_run
 from .._results.suite_result import RunResult, Stray
 from .._run.opening import start_run
 from .._run.options import SHARED_OPTIONS
-from .._run.refusals import Refusal
 from .._run.replacing import refuse_losses
 from .._run.run import Options, Run, skipped_by
-from .console import BAD_INPUT, FAILED, FINE, Console, complain, progress_bar, settings_for, shown
+from .console import BAD_INPUT, FAILED, FINE, Console, complain, progress_bar, settings_for
+from .selecting import refusing_bad_paths, report_paths, select
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,15 +39,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace, console: Console) -> int:
     cwd = Path.cwd()
     given = [absolute(path) for path in arguments.paths]
-    reports = [absolute(os.path.expanduser(path)) for path in arguments.report or ()]
-    remove_reports(filter(is_our_report, reports))
+    reports = report_paths(arguments.report)
     settings = settings_for(given[0] if given else cwd)
-    try:
+    with refusing_bad_paths():
         check_paths(reports, given)
-        selection = _select(given, settings, pack_only=arguments.pack_only)
+        selection = select(given, settings, pack_only=arguments.pack_only)
         refuse_losses(reports, selection)
-    except (ReportPathError, SelectionError) as error:
-        raise Refusal(printable(str(error))) from None
     remove_reports(reports)
     options = Options.of(arguments, "", settings.file, evidence=wants_evidence(reports))
     result = _validate(start_run(selection.workspace, options, cwd), selection, reports)
@@ -69,28 +62,6 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
     if not selection.suites or result.strays or any(suite.status == "invalid" for suite in result.suites):
         return BAD_INPUT
     return FINE if result.passed else FAILED
-
-
-def _select(given: list[Path], settings: Settings, *, pack_only: bool) -> Selection:
-    checks_paths = [] if given else settings.paths("checks_paths")
-    selection = Selection(Workspace([*given, *filter(os.path.isfile, checks_paths)], Path.cwd(), pack_only=pack_only))
-    unwalked = settings.words("norecursedirs")
-
-    def skip(path: Path) -> bool:
-        return matches_any(path, unwalked) and os.path.isdir(path)
-
-    if not given:
-        selection.add_project(checks_paths, skip)
-    for path in given:
-        if os.path.isdir(path):
-            selection.add_folder(path, skip)
-        elif not os.path.exists(path):
-            raise SelectionError(f"{shown(path)} doesn't exist.")
-        else:
-            selection.add_file(path, named=True)
-            if path not in selection.entries and path not in selection.foreign:
-                raise SelectionError(f"{shown(path)} is neither a suite nor an example set: it has none of their keys.")
-    return selection
 
 
 def _validate(active: Run, selection: Selection, paths: list[Path]) -> RunResult:

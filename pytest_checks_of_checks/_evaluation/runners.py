@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from functools import cached_property
 
-from .._model.suite import Check
+from .._model.suite import Check, LoadedSuite
 from .._rules.base import CompiledRule
 from .._rules.edits import Edit, Recipe
 from .._usercode.alarm import alarm
@@ -69,6 +69,10 @@ class Prober:
 
     def twin(self, edit: Edit) -> Runner:
         return self._runner(SentRule(self._recipe, edit))
+
+    def second_opinion(self, suite: LoadedSuite) -> Prober | None:
+        other = self.check.second_opinion
+        return other and Prober(self._runners, other, suite.recipe(other), self._slowest)
 
     def part(self, rule: CompiledRule) -> Runner:
         if rule not in self._parts:

@@ -24,6 +24,11 @@ class Facts:
         return ""
 
     @property
+    def cause(self) -> str | None:
+        """Findings of one kind and check that share this are one finding, whichever analyses found them."""
+        return None
+
+    @property
     def is_unproven(self) -> bool:
         """A witness was looked for, and none was found. Such findings are listed last."""
         return False

@@ -94,6 +94,55 @@ class Kind(enum.Enum):
         "Add a case that only it catches, or drop it.",
         is_optional=True,
     )
+    SCHEMA_FAULT = _Entry(
+        "schema-fault",
+        "warning",
+        "A schema says something that validation ignores or contradicts.",
+        "Correct the schema at that place.",
+        is_optional=True,
+    )
+    DISAGREE = _Entry(
+        "disagree",
+        "warning",
+        "The check and a second opinion answer a document differently.",
+        "Decide which is right, and correct the other.",
+        is_optional=True,
+    )
+    SLOW = _Entry(
+        "slow",
+        "warning",
+        "The check's time grows faster than its input.",
+        "Bound the repeat or the loop, or limit the input's length first.",
+        is_optional=True,
+    )
+    DISPUTED = _Entry(
+        "disputed",
+        "warning",
+        "A proposer expects the other answer for a document.",
+        "Decide whether the document is good or bad.",
+        is_optional=True,
+    )
+    NEAR_MISS = _Entry(
+        "near-miss",
+        "warning",
+        "The check passes a value that is almost a good one.",
+        "If it is bad, make the check exact.",
+        is_optional=True,
+    )
+    EVASION = _Entry(
+        "evasion",
+        "warning",
+        "A known-bad text passes when it is written another way.",
+        "If it is still bad, normalise the text before checking it.",
+        is_optional=True,
+    )
+    BRITTLE = _Entry(
+        "brittle",
+        "warning",
+        "A known-good example fails when it is written another way.",
+        "If it is still good, accept that form too.",
+        is_optional=True,
+    )
 
     def __init__(
         self, word: str, severity: Severity, meaning: str, next_step: str, can_be_waived: bool, is_optional: bool

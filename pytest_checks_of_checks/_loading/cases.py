@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import filecmp
+import itertools
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +32,19 @@ class _Plan(NamedTuple):
     mutation: Mutation
     name: str
     bases: list[Case]
+
+
+def _overruling(examples: Sequence[Case]) -> Callable[[Case], bool]:
+    """Tells whether a generated case says the opposite of a person's answer to an audit."""
+    answers = {identity(case.document): case.kind == "good" for case in examples if case.label.audited}
+
+    def is_overruled(case: Case) -> bool:
+        if not (answers and case.label.generated):
+            return False
+        is_good = case.kind == "good"
+        return answers.get(identity(case.document), is_good) != is_good
+
+    return is_overruled
 
 
 class CaseMerger:
@@ -64,7 +78,8 @@ class CaseMerger:
             examples += [(path, case) for case in cases]
             mutations += [(path, mutation) for mutation in own]
             self._absent |= absent
-        self._add_examples(examples)
+        overruled = _overruling([case for _, case in examples])
+        self._add_examples([(path, case) for path, case in examples if not overruled(case)])
         uses = Counter(mutation.label.name for _, mutation in mutations)
         plans = []
         for path, mutation in mutations:
@@ -75,7 +90,7 @@ class CaseMerger:
         if self._within_limits(cases, plans):
             for path, mutation, name, bases in plans:
                 with self.blaming(path):
-                    cases += mutation.mutants(name, bases, self._problems)
+                    cases += itertools.filterfalse(overruled, mutation.mutants(name, bases, self._problems))
         self._refuse_shared_ids(cases)
         return cases
 

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
+from .._base.paths import format_path, read
 from .._base.text import show, slug
-from .._base.values import Json
+from .._base.values import MISSING, Json
 from .._documents.source import Place
 from .._findings.problems import Keys, Problems
-from .._model.suite import Check
+from .._model.subject import Subject
+from .._model.suite import Case, Check
 from .._rules.context import Context
 from .annotations import check_xfail
 
@@ -23,20 +27,23 @@ _OPTIONAL: Keys = {
     "judge": str,
     "repeat": str,
     "repeat_timeout": float,
+    "subject": str,
+    "agrees_with": dict,
 }
 
 
-def read_checks(values: list[Json], place: Place, context: Context) -> list[Check]:
+def read_checks(values: list[Json], place: Place, context: Context, subject: Subject) -> list[Check]:
+    """`subject` is the suite's, for the checks that name none."""
     context.problems.filled(values, place)
     checks: dict[str, Check] = {}
     for index, value in enumerate(values):
-        check = _read_check(value, place / index, context)
+        check = _read_check(value, place / index, context, subject)
         if check is not None and checks.setdefault(check.id, check) is not check:
             context.problems.add(check.place / "id", f"duplicate check id {show(check.id)}. Rename one of them.")
     return list(checks.values())
 
 
-def _read_check(value: Json, place: Place, context: Context) -> Check | None:
+def _read_check(value: Json, place: Place, context: Context, subject: Subject) -> Check | None:
     problems = context.problems
     errors_before = len(problems.errors)
     fields = problems.fields(value, place, {"id": str}, _OPTIONAL)
@@ -63,9 +70,16 @@ def _read_check(value: Json, place: Place, context: Context) -> Check | None:
     stage = problems.choice(fields.get("stage", "gating"), place / "stage", ("gating", "advisory"))
     repeat = fields.get("repeat", "fresh-interpreter")
     problems.choice(repeat, place / "repeat", ("fresh-interpreter", "same-process"))
+    if "subject" in fields:
+        subject = Subject(problems.path(fields["subject"], place / "subject"))
+    second_opinion = None
+    if "agrees_with" in fields and method == "judgment":
+        problems.add(place / "agrees_with", "only a check with a rule has a second opinion. Remove it.")
+    elif "agrees_with" in fields:
+        second_opinion = context.compile(fields["agrees_with"], place / "agrees_with")
     if "id" not in fields:
         return None
-    return Check(
+    check = Check(
         id=fields["id"],
         place=place,
         why=why,
@@ -76,7 +90,19 @@ def _read_check(value: Json, place: Place, context: Context) -> Check | None:
         judge=fields.get("judge"),
         same_process=repeat == "same-process",
         repeat_timeout=fields.get("repeat_timeout"),
+        subject=subject,
     )
+    return replace(check, second_opinion=replace(check, rule=second_opinion)) if second_opinion else check
+
+
+def require_subjects(checks: Sequence[Check], cases: Sequence[Case], suite: Place, problems: Problems) -> None:
+    """A misspelt subject would leave nothing to vary, and every search would come back clean."""
+    for check in checks:
+        path = check.subject.path
+        good = [case.document for case in cases if case.kind == "good" and case.is_for(check)] if path else []
+        if path and good and all(read(document, path) is MISSING for document in good):
+            owner = check.place if "subject" in read(suite.source.value, check.place.steps) else suite
+            problems.add(owner / "subject", f"no known-good example of {check.id} has {format_path(path)}. Correct it.")
 
 
 def _method(fields: dict[str, Json], place: Place, problems: Problems) -> str | None:

@@ -60,7 +60,17 @@ class SetReader:
         if targets is None:
             return None
         name, why = str(fields.get("id", fields.get("file", ""))), fields.get("why", "")
-        return Label(place, name, why, targets, at, fields.get("xfail"), fields.get("operator"), self.info.generated)
+        return Label(
+            place,
+            name,
+            why,
+            targets,
+            at,
+            fields.get("xfail"),
+            fields.get("operator"),
+            self.info.generated,
+            self.info.is_audited,
+        )
 
     def conditions(self) -> list[Json]:
         """Each entry's `where`, as it is written."""

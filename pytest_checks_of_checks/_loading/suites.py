@@ -12,12 +12,14 @@ from .._documents.reading import damage_in
 from .._documents.source import Place
 from .._findings.finding import Finding
 from .._findings.problems import Keys, Problems
+from .._model.annotations import Expected, Waiver
+from .._model.subject import Subject
 from .._model.suite import Case, Check, ExampleSet, LoadedSuite, beside
 from .._rules.context import Context, Input
 from .annotations import check_expected, read_waivers
 from .answers import read_answers, warn_of_unread_answers
 from .cases import CaseMerger
-from .checks import read_checks
+from .checks import read_checks, require_subjects
 from .code_page import CodePageGuard
 from .discovery import CHECK_KEYS, EXAMPLE_KEYS, Entry
 from .example_files import skipped_row_warnings
@@ -36,6 +38,7 @@ _SUITE_KEYS: Keys = {
     **_SHARED_KEYS,
     **dict.fromkeys([*CHECK_KEYS, "waivers", "plugins"], list),
     "expected": dict,
+    "subject": str,
     "review_max_age_days": float,
     "fixture_kind": str,
     "purpose": str,
@@ -68,7 +71,8 @@ def read_suite(
         problems.add(place / key, '"check_suite" is another spelling of "checks". Keep one of them.')
     plugins = problems.strings(fields.get("plugins", []), place / "plugins")
     context.use_plugins(plugins, place / "plugins")
-    checks = read_checks(fields[key], place / key, context) if key in fields else []
+    subject = Subject(problems.path(fields["subject"], place / "subject") if "subject" in fields else None)
+    checks = read_checks(fields[key], place / key, context, subject) if key in fields else []
     ids = dict.fromkeys(_check_ids(entry))
 
     merger = CaseMerger(place, problems, checks)
@@ -84,6 +88,7 @@ def read_suite(
     cases_are_whole = len(problems.errors) == errors_before and not any(merger.set_errors.values())
     if cases_are_whole and entry.value.keys() == fields.keys():
         _require_good_examples(entry, checks, cases, problems)
+        require_subjects(checks, cases, place, problems)
     if "expected" in fields:
         bad_cases = dict.fromkeys(case.id for case in cases if case.kind != "good") if cases_are_whole else None
         check_expected(fields["expected"], place / "expected", ids, bad_cases, problems)
@@ -111,8 +116,8 @@ def read_suite(
         cases=tuple(cases),
         sets=tuple(reader.info for reader in readers),
         plugins=tuple(plugins),
-        waivers=tuple(waivers),
-        expected=fields.get("expected"),
+        waivers=tuple(Waiver.of(waiver, at) for at, waiver in waivers),
+        expected=Expected(**fields["expected"]) if "expected" in fields else None,
         answers=tuple(answers),
         review_max_age_days=fields.get("review_max_age_days"),
         inputs=context.inputs,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -15,8 +15,11 @@ from .._findings.finding import Finding
 from .._rules.base import CompiledRule
 from .._rules.context import Input
 from .._rules.edits import Recipe
+from .annotations import Expected, Waiver
+from .subject import Subject
 
 CaseKind = Literal["good", "bad", "mutant"]
+AUDITED_ENDING = ".audited.examples.yaml"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,8 @@ class Label:
     xfail: str | None = None
     operator: Json = None
     generated: bool = False
+    #: It comes from the set that holds a person's answers to an audit.
+    audited: bool = False
 
 
 class Case(NamedTuple):
@@ -66,6 +71,9 @@ class Check:
     judge: str | None = None
     same_process: bool = False
     repeat_timeout: float | None = None
+    subject: Subject = field(default_factory=Subject)
+    #: The same check with its `agrees_with` for a rule.
+    second_opinion: Check | None = None
 
     @cached_property
     def runs_python(self) -> bool:
@@ -88,6 +96,10 @@ class ExampleSet:
     place: Place
     author: str | None
     generated: bool
+
+    @property
+    def is_audited(self) -> bool:
+        return self.place.source.path.name.endswith(AUDITED_ENDING)
 
 
 @dataclass(frozen=True)
@@ -116,18 +128,18 @@ class LoadedSuite:
     project: Path
     stem: str
     ref: str
-    author: str | None
     checks: tuple[Check, ...]
-    cases: tuple[Case, ...]
-    sets: tuple[ExampleSet, ...]
-    plugins: tuple[str, ...]
-    waivers: tuple[tuple[Place, Json], ...]
-    expected: Json
-    answers: tuple[Answer, ...]
-    review_max_age_days: float | None
-    inputs: Mapping[Path, Input]
-    load_warnings: tuple[Finding, ...]
-    held_to_pack: bool
+    author: str | None = None
+    cases: tuple[Case, ...] = ()
+    sets: tuple[ExampleSet, ...] = ()
+    plugins: tuple[str, ...] = ()
+    waivers: tuple[Waiver, ...] = ()
+    expected: Expected | None = None
+    answers: tuple[Answer, ...] = ()
+    review_max_age_days: float | None = None
+    inputs: Mapping[Path, Input] = field(default_factory=dict)
+    load_warnings: tuple[Finding, ...] = ()
+    held_to_pack: bool = False
     name: str = ""
 
     @property
@@ -166,7 +178,8 @@ class LoadedSuite:
         return [index for index, case in enumerate(self.cases) if case.label.at is not None]
 
     def recipe(self, check: Check) -> Recipe:
-        spec = read(check.place.source.value, (*check.place.steps, "rule"))
+        assert check.rule is not None
+        spec = read(check.rule.place.source.value, check.rule.place.steps)
         return Recipe(spec, self.path, self.project, self.plugins)
 
     def targets_of(self, check: Check) -> list[int]:

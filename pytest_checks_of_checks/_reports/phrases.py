@@ -29,7 +29,9 @@ def outcome(run: RunResult) -> str:
 
 def tally(suite: SuiteResult) -> str:
     if suite.status == "invalid":
-        return f"{count(len(suite.findings), 'error')}, so no verdicts"
+        return f"{count(len(suite.header.errors), 'error')}, so no verdicts"
+    if suite.status == "complete" and not suite.checks:  # a bare schema
+        return count(len(suite.findings), "finding")
     parts = verdict_counts(suite)
     if suite.status == "partial":
         parts.append(f"partial ({len(suite.not_run)} not run)" if suite.not_run else "not run")

@@ -7,10 +7,11 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from .._analyses.audit.section import AuditSection, Suspicion
 from .._analyses.pressure.facts import Unpinned
 from .._analyses.pressure.section import PressureSection
 from .._analyses.review.section import ReviewSection
-from .._base.text import some
+from .._base.text import count, some
 from .._findings.finding import Finding
 from .._findings.kinds import Kind
 from .._loading.discovery import stem_of
@@ -18,10 +19,12 @@ from .._model.panel import Panel
 from .._results.suite_result import RanCheck, RunResult, SuiteResult
 from . import phrases
 from .lines import COLOURS, Line, Screen, wrap
+from .suspicions import decide_command, suspicion_lines, suspicions
 
 _MANY_SUITES = 4
 _SHOWN_PER_KIND = 5
 _SHOWN_ERRORS = 50
+_SHOWN_SUSPICIONS = 10
 _NARROWEST_REASON = 20
 
 
@@ -39,7 +42,7 @@ class Terminal(Screen):
         for suite in run.suites:
             colour = _colour(suite)
             title = f"{self.path(suite.header.id.file)}: {phrases.tally(suite)}"
-            if is_brief and colour == "green" and not suite.section(PressureSection):
+            if is_brief and colour == "green" and not suite.section(PressureSection) and not suspicions(suite.findings):
                 kinds = ", ".join(kind.word for kind in phrases.by_kind(suite.findings))
                 yield from self.wrapped(f"{title} ({kinds}; -v shows them)" if kinds else title, 0, colour)
                 continue
@@ -48,7 +51,7 @@ class Terminal(Screen):
             yield []
         for stray in run.strays:
             yield from self.wrapped(f"{self.path(stray.file)}: not used by any suite", 0, "red")
-            yield from self._findings(stray.errors)
+            yield from self.findings(stray.errors)
         for each in run.skipped:
             yield from self.wrapped(phrases.skipped(each, self.cwd), 0)
 
@@ -64,7 +67,9 @@ class Terminal(Screen):
                 yield from self._judges(check.id, check.result.panel)
         if pressure := suite.section(PressureSection):
             yield from self._pressure(suite, pressure)
-        yield from self._findings(suite.findings)
+        yield from self.findings([each for each in suite.findings if not isinstance(each.facts, Suspicion)])
+        if suite.section(AuditSection):
+            yield from self._audit(suite)
         if review := suite.section(ReviewSection):
             yield from self._review(review)
         if any(isinstance(each.facts, Unpinned) and each.facts.witness for each in suite.findings):
@@ -94,7 +99,7 @@ class Terminal(Screen):
                 if row is not heading:
                     yield from self.wrapped(row.reason, 4)
 
-    def _findings(self, findings: Sequence[Finding]) -> Iterator[Line]:
+    def findings(self, findings: Sequence[Finding]) -> Iterator[Line]:
         for kind, group in phrases.by_kind(findings).items():
             severity = group[0].severity
             number = f" ({len(group):,})" if len(group) > 1 else ""
@@ -127,6 +132,16 @@ class Terminal(Screen):
                 yield from self.wrapped(f"{check.id}: left out, since it is rejected", 4)
         if pressure.crash_search == "needs-hypothesis":
             yield from self.wrapped(phrases.NO_HYPOTHESIS, 4, "yellow")
+
+    def _audit(self, suite: SuiteResult) -> Iterator[Line]:
+        found = suspicions(suite.findings)
+        yield from self.wrapped(f"audit: {count(len(found), 'finding')}", 2, "bold")
+        shown = found if self.verbose else found[:_SHOWN_SUSPICIONS]
+        for finding, facts in shown:
+            yield from suspicion_lines(self, finding, facts, 4)
+        if len(shown) < len(found):
+            yield from self.wrapped(f"... and {len(found) - len(shown):,} more (-v shows all)", 4)
+        yield from decide_command(self, suite, 2)
 
     def _review(self, review: ReviewSection) -> Iterator[Line]:
         yield from self.wrapped(f"review: {phrases.review_status(review)}", 2, "green" if review.accepted else "red")

@@ -66,12 +66,20 @@ def _findings(
     found += gap_findings(result)
     if result.has_every_verdict:
         found += _advisory_catches(result)
-    for section in sections:
-        found += section.findings()
+    found += _one_for_each_cause(each for section in sections for each in section.findings())
     standing, waived = apply_waivers(found, header.waivers)
     if result.has_every_verdict:
         standing += unused_waivers(found, header.waivers, {kind for each in sections for kind in each.looks_for})
     return standing, waived
+
+
+def _one_for_each_cause(findings: Iterable[Finding]) -> Iterator[Finding]:
+    seen = set()
+    for finding in findings:
+        cause = finding.facts.cause if finding.facts else None
+        if cause is None or (finding.kind, finding.check, cause) not in seen:
+            seen.add((finding.kind, finding.check, cause))
+            yield finding
 
 
 def _advisory_catches(result: SuiteResult) -> Iterator[Finding]:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from .._documents.source import relative
 from .._findings.kinds import Severity
-from .._model.annotations import Expected, Waiver
 from .._model.suite import Check, Label, LoadedSuite
 from .evidence import case_evidence
 from .parts import CheckHeader, KnownGap, SuiteHeader
@@ -31,8 +30,8 @@ def header_of(
         bad_cases=[case.id for case in bad],
         bad_entries=[(label.place.position, cases) for label, cases in by_label.items()],
         gaps=[gap for label, cases in by_label.items() for gap in _gaps(label, cases)],
-        expected=None if suite.expected is None else Expected(**suite.expected),
-        waivers=[Waiver.of(fields, place) for place, fields in suite.waivers],
+        expected=suite.expected,
+        waivers=suite.waivers,
         findings=list(suite_warnings(suite)),
         analyses=analyses,
         fail_on=fail_on,

@@ -66,18 +66,24 @@ class Sources:
 
     def __init__(self, prober: Prober) -> None:
         self._prober = prober
+        self._subject = prober.check.subject
         self._solvers: dict[int, Solver] = {}
 
     def towards(self, aim: Aim | None, tries: int) -> list[Proposer]:
         """Those that follow the aim, then guesses."""
         if aim is None:
-            return [self.guesses]
+            return [self._in_subject(self.guesses)]
 
         def aimed(examples: Sequence[Case]) -> Iterator[Proposal]:
             return islice(self.aimed(aim, examples), tries * 2 // 3)
 
         # Guessing adds nothing to a schema's own search.
-        return [aimed] if isinstance(aim, Against) else [aimed, self.guesses]
+        proposers: list[Proposer] = [aimed] if isinstance(aim, Against) else [aimed, self.guesses]
+        return [self._in_subject(each) for each in proposers]
+
+    def _in_subject(self, proposer: Proposer) -> Proposer:
+        allows = self._subject.allows
+        return lambda examples: (each for each in proposer(examples) if allows(each.example.document, each.document))
 
     def aimed(self, aim: Aim, examples: Sequence[Case]) -> Iterator[Proposal]:
         if isinstance(aim, Against) and aim.clause is not None:
@@ -161,8 +167,10 @@ class Sources:
     def for_rule(self, rule: CompiledRule, document: Json) -> Iterator[Json]:
         for aim in rule.aims():
             yield from islice(self.near(aim, document), 40)
-        for steps in dict.fromkeys(each.path for each in rule.tree() if each.path or not each.children):
-            yield from blind_changes(document, steps)
+        paths = [each.path for each in rule.tree() if each.path or not each.children]
+        for steps in dict.fromkeys(map(self._subject.within, paths)):
+            if steps is not None:
+                yield from blind_changes(document, steps)
 
 
 def _with_text(document: Json, aim: Matching) -> Iterator[Json]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 
-from ..._base.paths import format_path, write
+from ..._base.paths import format_path, is_under, write
 from ..._base.values import MISSING, Json, Steps, equal, walk
 from ..._evaluation.runner import Runner
 from ..._findings.finding import Finding
@@ -20,9 +20,10 @@ _INSTANCES = 20
 
 def field_coverage(suite: LoadedSuite, runners: Mapping[Check, Runner]) -> tuple[dict[str, str], list[Finding]]:
     fields: dict[Steps, list[tuple[Case, Steps, Json]]] = {}
+    subjects = {check.subject.steps for check in suite.checks}
     for case in suite.good:
         for steps, value in walk(case.document):
-            if steps and isinstance(steps[-1], str):
+            if steps and isinstance(steps[-1], str) and any(is_under(steps, each) for each in subjects):
                 fields.setdefault(field_shape(steps), []).append((case, steps, value))
     cheapest_first = dict(sorted(runners.items(), key=lambda item: item[0].runs_user_code))
     coverage, gaps = {}, []
@@ -43,5 +44,8 @@ def _is_noticed(case: Case, steps: Steps, value: Json, runners: Mapping[Check, R
         write(case.document, steps, new) for new in (MISSING, cleared(value), retyped(value)) if not equal(new, value)
     ]
     return any(
-        runner.fails(document) for check, runner in runners.items() if case.is_for(check) for document in changed
+        runner.fails(document)
+        for check, runner in runners.items()
+        for document in changed
+        if case.is_for(check) and check.subject.allows(case.document, document)
     )

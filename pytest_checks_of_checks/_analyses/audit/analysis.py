@@ -1,0 +1,26 @@
+"""The audit as an analysis."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..._model.suite import LoadedSuite
+from ..._results.evaluation import Evaluation
+from ..._results.parts import Section
+from ..interface import Analysis, Progress
+
+
+class Audit(Analysis):
+    item = "audit"
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self._is_on = bool(options.get("audit"))
+
+    def is_asked(self, suite: LoadedSuite) -> bool:
+        return self._is_on
+
+    def section(self, evaluation: Evaluation, progress: Progress) -> Section:
+        from .auditing import audit
+
+        return audit(evaluation, progress)

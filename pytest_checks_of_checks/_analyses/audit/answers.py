@@ -1,0 +1,89 @@
+"""Keeping a person's answers as examples, in the suite's audited set."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+
+from ..._base.text import printable
+from ..._base.values import MISSING, Json, equal
+from ..._documents.encoding import decode, read_bytes, unix_lines
+from ..._documents.reading import parse_source
+from ..._documents.source import DocumentError, Source
+from ..._documents.writing import write_atomically
+from ..._documents.yaml_format import dump
+from ..._findings.finding import Finding
+from ..._model.suite import AUDITED_ENDING, LoadedSuite
+from .section import Suspicion
+
+_HEADING = "# Answers to `checks-of-checks audit`. Each id is that of the finding that it settles.\n"
+
+
+class AnswerError(ValueError):
+    pass
+
+
+def audited_file(suite: LoadedSuite) -> Path:
+    return suite.path.with_name(suite.stem + AUDITED_ENDING)
+
+
+def answer_entry(suite: LoadedSuite, finding: Finding, *, is_good: bool) -> dict[str, Json]:
+    facts = finding.facts
+    assert isinstance(facts, Suspicion)
+    if facts.exhibit is None:
+        raise AnswerError(f"{facts.id} has no document to keep. Correct its cause, or waive it")
+    document = facts.exhibit.document
+    if re.search("[\ud800-\udfff]", json.dumps(document, ensure_ascii=False)):
+        raise AnswerError(f"the document of {facts.id} holds a lone surrogate, which YAML can't")
+    for case in suite.cases:
+        is_opposite = (case.kind == "good") != is_good and not case.label.generated
+        if is_opposite and equal(case.document, document):
+            raise AnswerError(f"the document of {facts.id} is the case {case.id}, which has the other label")
+    maker = f"Proposed by {facts.proposer}" if facts.proposer else "Made up by the audit"
+    why = printable(f"{maker} ({finding.kind.word}): {finding.message}")
+    entry = {"id": facts.id, "provenance": "synthetic", "why": why}
+    if not is_good:
+        return {**entry, "targets": [finding.check], "example": document}
+    # A document made from an example for some checks alone would be foreign to the others.
+    nearest = next((case for case in suite.cases if case.id == facts.exhibit.example), None)
+    only_for = {"only_for": sorted(nearest.only_for)} if nearest and nearest.only_for else {}
+    return {**entry, **only_for, "example": document}
+
+
+def record_answer(suite: LoadedSuite, entry: Json, *, is_good: bool, author: str | None) -> None:
+    key, path = "known_good" if is_good else "known_bad", audited_file(suite)
+    if not path.exists():
+        header = {"target_template_ref": suite.ref, **({"author": author} if author else {})}
+        write_atomically(path, (_HEADING + dump({**header, key: [entry]})).encode())
+        return
+    data = read_bytes(path)
+    source = parse_source(path, data)
+    for other in source.value.get("known_bad" if is_good else "known_good") or ():
+        if equal(other.get("example", MISSING), entry["example"]):
+            raise AnswerError(f"the document of {entry['id']} is that of {other.get('id')}, which has the other label")
+    text = _with_entry(unix_lines(decode(data)), source, key, entry)
+    wanted = {**source.value, key: [entry, *(source.value.get(key) or ())]}
+    if not _reads_as(path, text, wanted):
+        raise AnswerError(f"{path.name} is laid out so that nothing can be added to it. Write `{key}` as a block list")
+    write_atomically(path, text.encode())
+
+
+def _with_entry(text: str, source: Source, key: str, entry: Json) -> str:
+    """Added as text, so that whatever a person wrote in the file stays as it is."""
+    if key not in source.value:
+        return text.rstrip("\n") + "\n" + dump({key: [entry]})
+    lines = text.split("\n")
+    start = source.locate((key,)) or 1
+    first_item = next((line for line in lines[start:] if line.lstrip().startswith("-")), "")
+    indent = first_item.partition("-")[0]
+    lines[start - 1] = re.sub(r":\s*\[\s*\]", ":", lines[start - 1])
+    lines[start:start] = [indent + line for line in dump([entry]).rstrip("\n").split("\n")]
+    return "\n".join(lines)
+
+
+def _reads_as(path: Path, text: str, wanted: Json) -> bool:
+    try:
+        return equal(parse_source(path, text.encode()).value, wanted)
+    except DocumentError:
+        return False

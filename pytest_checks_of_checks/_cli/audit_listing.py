@@ -1,0 +1,81 @@
+"""Auditing the suites and the bare schemas under some paths, and listing what was found."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import os
+from pathlib import Path
+
+from .._analyses.audit.bare_schemas import audit_schema, is_schema, schemas_under
+from .._base.text import printable
+from .._documents.source import absolute
+from .._findings.kinds import Kind, Severity
+from .._loading.selection import Selection
+from .._loading.workspace import Workspace
+from .._reports.audit_listing import audit_lines
+from .._reports.files import check_paths, remove_reports, wants_evidence, write_report
+from .._reports.suspicions import suspicions
+from .._reports.terminal import Terminal
+from .._results.assembly import whole_run
+from .._results.suite_result import RunResult
+from .._rules.context import Files
+from .._run.opening import start_run
+from .._run.options import INI_FILES
+from .._run.refusals import Refusal
+from .._run.replacing import refuse_losses
+from .._run.run import Options, skipped_by
+from .console import BAD_INPUT, FAILED, FINE, Console, progress_bar, settings_for
+from .selecting import refusing_bad_paths, select, unwalked_by
+
+
+def list_findings(arguments: argparse.Namespace, reports: list[Path], console: Console, cwd: Path) -> int:
+    given = [absolute(cwd / path) for path in arguments.paths]
+    settings, files = settings_for(given[0] if given else cwd), Files()
+    named = [path for path in given if os.path.isfile(path) and is_schema(path, files, named=True)]
+    rest = [path for path in given if path not in named]
+    with refusing_bad_paths():
+        check_paths(reports, given)
+        selection = select(rest, settings) if rest or not given else Selection(Workspace(named, cwd))
+        refuse_losses(reports, selection)
+    base = selection.workspace.base
+    folders = [path for path in rest if os.path.isdir(path)] if given else [base]
+    found = [path for folder in folders for path in schemas_under(folder, files, unwalked_by(settings))]
+    if named or found:
+        _refuse_any_loss(reports)
+    remove_reports(reports)
+    values = {name: settings.file(name) for name in INI_FILES}
+    options = Options({**values, "audit": True, "fail-on": arguments.fail_on}, evidence=wants_evidence(reports))
+    with contextlib.closing(start_run(selection.workspace, options, cwd)) as active:
+        suites = [active.suite_result(entry, progress_bar) for entry in selection.suites]
+        read_by_suites = {path for entry in selection.suites for path in selection.workspace.load(entry).inputs}
+        schemas = list(dict.fromkeys([*named, *(path for path in found if path not in read_by_suites)]))
+        suites += [audit_schema(path, base, files, options.fail_on) for path in progress_bar(schemas, unit="schema")]
+        result = whole_run(base, suites, active.strays(selection.entries.values()), skipped_by(selection))
+    if not suites:
+        raise Refusal(
+            f"no check suite and no JSON Schema was found in {'the given paths' if given else 'the project'}."
+        )
+    terminal = Terminal(console.width, True, cwd)
+    for path in reports:
+        write_report(result, path)
+    for line in audit_lines(terminal, result):
+        console.line(line)
+    for path in reports:
+        console.say(f"report: {terminal.path(path)}")
+    return _exit_code(result, options.fail_on)
+
+
+def _refuse_any_loss(reports: list[Path]) -> None:
+    """A bare schema may refer to any file. Our own earlier reports are gone by now."""
+    for report in reports:
+        if os.path.isfile(report) and os.path.getsize(report):
+            raise Refusal(printable(f"can't write the report {report}: a schema may read it. Choose another name."))
+
+
+def _exit_code(result: RunResult, fail_on: Severity) -> int:
+    """Findings are warnings."""
+    findings = [each for suite in result.suites for each in suite.findings]
+    if result.strays or any(each.kind is Kind.MALFORMED for each in findings):
+        return BAD_INPUT
+    return FAILED if fail_on == "warning" and suspicions(findings) else FINE

@@ -1,0 +1,56 @@
+"""Which files a command is about, and where its reports go."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from .._base.text import printable
+from .._documents.source import absolute
+from .._loading.barriers import matches_any
+from .._loading.selection import Selection, SelectionError
+from .._loading.settings import Settings
+from .._loading.workspace import Workspace
+from .._reports.files import ReportPathError, is_our_report, remove_reports
+from .._run.refusals import Refusal
+from .console import shown
+
+
+def report_paths(names: Sequence[str] | None) -> list[Path]:
+    """Our earlier reports there are removed first of all."""
+    paths = [absolute(os.path.expanduser(name)) for name in names or ()]
+    remove_reports(filter(is_our_report, paths))
+    return paths
+
+
+def unwalked_by(settings: Settings) -> Callable[[Path], bool]:
+    patterns = settings.words("norecursedirs")
+    return lambda path: matches_any(path, patterns) and os.path.isdir(path)
+
+
+@contextlib.contextmanager
+def refusing_bad_paths() -> Iterator[None]:
+    try:
+        yield
+    except (ReportPathError, SelectionError) as error:
+        raise Refusal(printable(str(error))) from None
+
+
+def select(given: list[Path], settings: Settings, *, pack_only: bool = False) -> Selection:
+    checks_paths = [] if given else settings.paths("checks_paths")
+    selection = Selection(Workspace([*given, *filter(os.path.isfile, checks_paths)], Path.cwd(), pack_only=pack_only))
+    skip = unwalked_by(settings)
+    if not given:
+        selection.add_project(checks_paths, skip)
+    for path in given:
+        if os.path.isdir(path):
+            selection.add_folder(path, skip)
+        elif not os.path.exists(path):
+            raise SelectionError(f"{shown(path)} doesn't exist.")
+        else:
+            selection.add_file(path, named=True)
+            if path not in selection.entries and path not in selection.foreign:
+                raise SelectionError(f"{shown(path)} is neither a suite nor an example set: it has none of their keys.")
+    return selection
