@@ -72,7 +72,7 @@ class Prober:
 
     def second_opinion(self, suite: LoadedSuite) -> Prober | None:
         other = self.check.second_opinion
-        return other and Prober(self._runners, other, suite.recipe(other), self._slowest)
+        return None if other is None else Prober(self._runners, other, suite.recipe(other), self._slowest)
 
     def part(self, rule: CompiledRule) -> Runner:
         if rule not in self._parts:

@@ -1,7 +1,7 @@
 import pytest
 from support import check, rule, suite
 
-from pytest_checks_of_checks._analyses.review.content import changes, fingerprint
+from pytest_checks_of_checks._analyses.review.content import fingerprint
 from pytest_checks_of_checks._loading.workspace import Workspace
 
 
@@ -22,7 +22,8 @@ def test_a_review_covers_the_named_files(project, files):
     before = reviewed(project)
     project.write("lint/.rc", "lax")
     project.write("lint/__pycache__/a.pyc", "")
-    assert changes(before, reviewed(project)) == ["lint/.rc changed"]
+    after = reviewed(project)
+    assert [name for name in after if after[name] != before[name]] == ["lint/.rc"]
 
 
 @pytest.mark.parametrize(
