@@ -119,7 +119,8 @@ def test_a_twin_without_a_witness_is_listed_and_counted_until_it_is_waived(proje
     project.write("s.checks.json", content)
     assert "no witness for minLength: 1 of a" in suggest(project).out
     entry = project.validate(None, "--min-pinned=51")
-    assert (entry["pressure"], entry["failed"]) == ({"twins": 2, "pinned": 1}, ["suite[pressure]"])
+    assert entry["pressure"] == {"twins": 2, "pinned": 1}
+    assert entry["failed"] == ["suite[pressure]"]
     content["waivers"] = [{"finding": "unpinned-clause", "path": "a", "reason": "r"}]
     assert project.validate(content, "--min-pinned=100")["pressure"] == {"twins": 1, "pinned": 1}
     assert "unused-waiver" not in kinds(project.validate())
@@ -177,7 +178,8 @@ def python(project, body):
 )
 def test_the_crash_search_finds_and_shrinks(project, body, smallest):
     entry = project.validate(python(project, body), "--pressure")
-    assert ([each["document"] for each in found(entry, "crashes")], entry["passed"]) == ([smallest], True)
+    assert [each["document"] for each in found(entry, "crashes")] == [smallest]
+    assert entry["passed"] is True
 
 
 def test_the_crash_search_leaves_no_files_and_says_when_it_cannot_run(project, monkeypatch):

@@ -32,7 +32,8 @@ def paths(project):
 def test_suites_are_found_past_testpaths(repo, workers, arguments):
     repo.write("elsewhere/test_not_ours.py", "def test_stray(): assert False")
     ran = repo.pytest(*workers, *arguments)
-    assert (ran.code, ran.having("passed")) == (0, [*ITEMS, "test_own"])
+    assert ran.code == 0
+    assert ran.having("passed") == [*ITEMS, "test_own"]
 
 
 def test_from_a_subfolder_the_whole_project_is_searched(repo, monkeypatch):
@@ -101,7 +102,9 @@ def test_folders_that_pytest_cannot_name_or_walk_are_not_lost(repo, testpaths):
 def test_no_suite_fails_the_run(repo, workers):
     (repo.path / "checks/a.checks.json").unlink()
     ran = repo.pytest(*workers)
-    assert (ran.code, ran.outcomes, repo.report["passed"]) == (1, {"test_own": "passed"}, False)
+    assert ran.code == 1
+    assert ran.outcomes == {"test_own": "passed"}
+    assert repo.report["passed"] is False
     assert "No check suite was found in the project" in ran.text
 
 
@@ -114,7 +117,9 @@ def test_other_paths_without_a_suite_are_only_remarked_on(repo):
 def test_a_broken_file_fails_its_own_item_and_all_else_runs(repo, workers):
     repo.write("checks/broken.checks.yaml", "checks:\n  - id: [")
     ran = repo.pytest(*workers)
-    assert (ran.code, len(ran.having("failed")), len(ran.having("passed"))) == (1, 1, 7)
+    assert ran.code == 1
+    assert len(ran.having("failed")) == 1
+    assert len(ran.having("passed")) == 7
     assert "broken.checks.yaml:3: this is not valid YAML" in ran.text
     assert "Traceback" not in ran.out
     assert [each["status"] for each in repo.report["suites"]] == ["complete", "invalid"]
@@ -130,7 +135,8 @@ def test_another_tools_file_is_skipped_and_named(repo):
 def test_a_named_file_is_recognised_by_content_and_a_named_set_runs_its_suite(repo):
     repo.write("extra.txt", {"target_template_ref": "a", "mutations": WEAK["mutations"][1:]})
     ran = repo.pytest("extra.txt")
-    assert (ran.outcomes["set[well-formed]"], ran.outcomes["has-title::verdict"]) == ("passed", "failed")
+    assert ran.outcomes["set[well-formed]"] == "passed"
+    assert ran.outcomes["has-title::verdict"] == "failed"
 
 
 @pytest.mark.parametrize(
@@ -161,7 +167,8 @@ def test_selection_options(repo):
         == ["has-title::mutant[blank@ok]", "has-title::verdict", "suite[all-bad-caught]"]
     )
     assert repo.pytest("-x").having("failed") == failed[:1]
-    assert (repo.report["suites"][0]["status"], repo.report["suites"][0]["validation"]) == ("partial", None)
+    assert repo.report["suites"][0]["status"] == "partial"
+    assert repo.report["suites"][0]["validation"] is None
 
 
 @pytest.mark.parametrize(("mode", "cases"), [("all", 6), ("targeted", 4), ("verdicts", 0)])
@@ -212,7 +219,9 @@ def test_the_tree_is_file_check_case_with_lines(project, extension):
     case = items["good[g]"]
     assert isinstance(case.parent, pytest.Class)
     assert isinstance(case.parent.parent, pytest.File)
-    assert (case.location[1], items["verdict"].location[1], case.parent.reportinfo()[1]) == (6, 2, 2)
+    assert case.location[1] == 6
+    assert items["verdict"].location[1] == 2
+    assert case.parent.reportinfo()[1] == 2
     assert all(item.get_closest_marker("checks_of_checks") for item in items.values())
 
 
@@ -220,11 +229,9 @@ def test_junit_holds_the_failure_and_nothing_of_our_own(project, workers):
     project.write("a.checks.json", WEAK)
     project.pytest("--junitxml=junit.xml", *workers)
     tree = ElementTree.parse(project.path / "junit.xml")
-    assert (len(tree.findall(".//testcase")), len(tree.findall(".//failure")), tree.findall(".//property")) == (
-        7,
-        3,
-        [],
-    )
+    assert len(tree.findall(".//testcase")) == 7
+    assert len(tree.findall(".//failure")) == 3
+    assert tree.findall(".//property") == []
 
 
 def test_beside_other_plugins_and_nosy_conftests(repo, workers, monkeypatch):

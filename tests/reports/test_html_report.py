@@ -91,7 +91,8 @@ def test_164_000_cells_are_paged(show):
             ],
         }
     )
-    assert (page.locator("output").inner_text(), page.locator(".grid td").count()) == ("1 to 100 of 4100 cases", 4000)
+    assert page.locator("output").inner_text() == "1 to 100 of 4100 cases"
+    assert page.locator(".grid td").count() == 4000
     page.fill("[name=case]", "m79@g49")
     page.get_by_label("c39 on m79@g49: kills").click()
     assert "f39: is empty" in page.locator("dialog").inner_text()

@@ -22,14 +22,17 @@ def test_users_text_stays_text(project, workers):
     project.write("s.checks.json", nasty_suite())
     reports = [f"--checks-report=r.{each}" for each in ("json", "md", "html")]
     ran = project.spawn("--junitxml=junit.xml", "--color=no", "-v", "--checks-pressure", *reports, *workers)
-    assert (ran.code, "\x1b" in ran.out, "INTERNALERROR" in ran.out) == (1, False, False)
+    assert ran.code == 1
+    assert "\x1b" not in ran.out
+    assert "INTERNALERROR" not in ran.out
     assert r"\x1b[31m\ud800\n" in ElementTree.parse("junit.xml").find(".//failure").text
     assert project.read("r.json")["suites"][0]["checks"]["has-title"]["failed_good"] == [NASTY]
     markdown, page = ((project.path / name).read_text("utf-8") for name in ("r.md", "r.html"))
     [row] = [line for line in markdown.splitlines() if line.startswith("| has-title")]
     assert len(re.findall(r"(?<!\\)\|", row)) == 6
     assert [each for each in ("<img", "**b**", "[l](", "`c`", "@team", "https://", "\x1b") if each in markdown] == []
-    assert ("<img" in page, page.count("</script>")) == (False, 2)
+    assert "<img" not in page
+    assert page.count("</script>") == 2
 
 
 @pytest.mark.parametrize(
@@ -41,7 +44,9 @@ def test_a_report_path_that_cannot_be_written_is_a_usage_error(project, path):
     project.write("s.checks.json", suite())
     (project.path / "folder.json").mkdir()
     ran = project.pytest(f"--checks-report={path}")
-    assert (ran.code, ran.outcomes, project.read("s.checks.json")) == (4, {}, suite())
+    assert ran.code == 4
+    assert ran.outcomes == {}
+    assert project.read("s.checks.json") == suite()
     assert project.command("validate", f"--report={path}").code == 2
 
 
@@ -57,12 +62,10 @@ def test_a_crashed_worker_gives_a_partial_report(project):
     stopping_suite(project, "'xdist' in sys.modules and os.kill(os.getpid(), 9)")
     ran = project.spawn("--checks-report=report.json", "--checks-items=verdicts", "-p", "xdist.plugin", "-n1")
     [entry] = project.report["suites"]
-    assert (ran.code, entry["status"], entry["validation"], list(entry["checks"])) == (
-        1,
-        "partial",
-        None,
-        ["has-title"],
-    )
+    assert ran.code == 1
+    assert entry["status"] == "partial"
+    assert entry["validation"] is None
+    assert list(entry["checks"]) == ["has-title"]
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])

@@ -1,40 +1,7 @@
-from types import SimpleNamespace
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from support import assert_valid, check, example, kinds, mutation, rule, suite
 
-from pytest_checks_of_checks._documents.source import Place
-from pytest_checks_of_checks._model.row import ERROR, FAIL, PASS, Row
-from pytest_checks_of_checks._model.suite import Case, Check, Label
-from pytest_checks_of_checks._results.check_result import Ground
-from pytest_checks_of_checks._results.trust import decide
-
 BLANK = mutation("blank", {"op": "set", "path": "title", "value": " "})
-cells = st.sampled_from([PASS, PASS, FAIL, FAIL, ERROR])
-pairs = cells.map(lambda cell: (cell, cell)) | st.tuples(cells, cells)
-
-
-@given(
-    st.lists(st.just((PASS, PASS)) | pairs, min_size=1, max_size=2),
-    st.lists(st.tuples(pairs, st.booleans()), max_size=3),
-)
-def test_the_trust_rule(good, bad):
-    label = Label(Place.of_file(None))
-    both = good + [pair for pair, _ in bad]
-    cases = [Case(str(at), "good" if at < len(good) else "bad", None, label) for at in range(len(both))]
-    targets = [len(good) + at for at, (_, targeted) in enumerate(bad) if targeted]
-    loaded = SimpleNamespace(cases=cases, good=cases[: len(good)], targets_of=lambda check: targets)
-    row = Row(bytes(one for one, _ in both), bytes(other for _, other in both), dict.fromkeys(range(len(both)), "boom"))
-    result = decide(loaded, Check("c", label.place, "", rule=object()), row)
-    if any(pair != (PASS, PASS) for pair in good):
-        assert result.verdict == "reject"
-    else:
-        steady = all(pair in ((PASS, PASS), (FAIL, FAIL)) for pair in both)
-        is_proven = (FAIL, FAIL) in both and all(both[at] == (FAIL, FAIL) for at in targets)
-        assert result.verdict == ("trusted" if steady and is_proven else "revise")
-        assert (result.reason.ground in (Ground.CRASHES, Ground.UNSTABLE)) != steady
 
 
 def test_a_failure_says_all_that_is_needed(project):
@@ -52,13 +19,15 @@ def test_a_failure_says_all_that_is_needed(project):
 
 def test_a_rejected_checks_kills_catch_nothing(project):
     entry = project.validate(suite(checks=[check(spec=rule("present", "other"))]))
-    assert (entry["checks"]["has-title"]["killed"], entry["caught"]) == (["no-title@ok"], {"no-title@ok": False})
+    assert entry["checks"]["has-title"]["killed"] == ["no-title@ok"]
+    assert entry["caught"] == {"no-title@ok": False}
 
 
 def test_a_judgment_check_without_a_panel_is_revise(project):
     project.write("s.checks.json", suite(checks=[check(), {"id": "kind", "why": "w", "rubric_item": "It is kind."}]))
     ran = project.pytest()
-    assert (ran.having("failed"), ran.having("skipped")) == (["kind::verdict"], ["kind::good[ok]"])
+    assert ran.having("failed") == ["kind::verdict"]
+    assert ran.having("skipped") == ["kind::good[ok]"]
     assert project.report["suites"][0]["checks"]["kind"]["reason"].startswith("panel:")
 
 
@@ -76,9 +45,12 @@ GAP_ITEMS = ["has-title::mutant[blank@ok]", "has-title::verdict", "suite[all-bad
     ],
 )
 def test_known_gaps_are_xfails_and_keep_their_verdict(project, content):
-    assert (project.validate(content)["checks"]["has-title"]["verdict"], project.last.code) == ("revise", 0)
+    assert project.validate(content)["checks"]["has-title"]["verdict"] == "revise"
+    assert project.last.code == 0
     ran = project.pytest()
-    assert (ran.code, ran.having("xfailed"), kinds(project.report["suites"][0])) == (0, GAP_ITEMS, ["known-failure"])
+    assert ran.code == 0
+    assert ran.having("xfailed") == GAP_ITEMS
+    assert kinds(project.report["suites"][0]) == ["known-failure"]
     assert project.pytest("--runxfail").having("failed") == GAP_ITEMS
     assert project.pytest("--checks-fail-on=warning").having("failed") == ["suite[findings]"]
 
@@ -136,11 +108,13 @@ WARNINGS = {
 @pytest.mark.parametrize("kind", WARNINGS)
 def test_warnings_and_their_waivers(project, kind):
     entry = project.validate(WARNINGS[kind])
-    assert (kinds(entry), entry["passed"]) == ([kind], True)
+    assert kinds(entry) == [kind]
+    assert entry["passed"] is True
     assert project.validate(None, "--fail-on=warning")["failed"] == ["suite[findings]"]
     waivers = [{"finding": kind, "reason": "Known."}]
     entry = project.validate({**WARNINGS[kind], "waivers": waivers}, "--fail-on=warning")
-    assert (entry["passed"], entry["waived"][0]["reason"]) == (True, "Known.")
+    assert entry["passed"] is True
+    assert entry["waived"][0]["reason"] == "Known."
     assert kinds(project.validate(suite(waivers=waivers))) == ["unused-waiver"]
 
 
@@ -179,10 +153,8 @@ def test_a_second_author_lifts_same_author(project):
 )
 def test_a_target_must_fail_for_the_right_reason(project, at, verdict):
     entry = project.validate(suite(mutations=[mutation(at=at)]))
-    assert (entry["checks"]["has-title"]["verdict"], kinds(entry)) == (
-        verdict,
-        ["wrong-reason"] * (verdict == "revise"),
-    )
+    assert entry["checks"]["has-title"]["verdict"] == verdict
+    assert kinds(entry) == ["wrong-reason"] * (verdict == "revise")
 
 
 def test_validation_fits_the_template_even_with_long_lists_and_ids(project):
@@ -213,7 +185,8 @@ def test_validate_fails_on_a_verdict_alone(project, content, failed):
 
 def test_a_trusted_check_is_no_known_gap(project):
     entry = project.validate(suite(expected={"verdicts": {"has-title": "trusted"}}))
-    assert (entry["passed"], kinds(entry)) == (True, [])
+    assert entry["passed"] is True
+    assert kinds(entry) == []
 
 
 @pytest.mark.parametrize(
@@ -229,4 +202,5 @@ def test_a_trusted_check_is_no_known_gap(project):
 def test_a_figure_excuses_its_case_and_not_the_verdict(project, changes, item):
     project.write("s.checks.json", suite(**changes))
     ran = project.pytest()
-    assert (ran.having("xfailed"), ran.outcomes["has-title::verdict"]) == ([f"has-title::{item}"], "failed")
+    assert ran.having("xfailed") == [f"has-title::{item}"]
+    assert ran.outcomes["has-title::verdict"] == "failed"

@@ -48,7 +48,9 @@ def test_never_trusted(project, body, reason):
     project.write("s.checks.json", python(project, body))
     ran = project.pytest()
     result = project.report["suites"][0]["checks"]["c"]
-    assert (ran.code, ran.outcomes["c::verdict"], ran.having("skipped")) == (1, "failed", [])
+    assert ran.code == 1
+    assert ran.outcomes["c::verdict"] == "failed"
+    assert ran.having("skipped") == []
     assert reason in result["reason"] + str(result["errors"])
 
 
@@ -92,7 +94,9 @@ def assert_all_gone(project):
 
 def test_a_hang_is_an_error_and_the_interpreter_restarts(project):
     result = project.result(python(project, HANGS, more={"repeat_timeout": 3}))
-    assert (result["verdict"], result["passes_good"], list(result["errors"])) == ("revise", 1, ["b0"])
+    assert result["verdict"] == "revise"
+    assert result["passes_good"] == 1
+    assert list(result["errors"]) == ["b0"]
     assert_all_gone(project)
 
 
@@ -134,7 +138,8 @@ def test_pydantic_places_and_docstring(project):
     content = python(project, body, [{"a": []}], [{"a": [1, "x"]}, {}], style="raises")
     del content["checks"][0]["why"]
     content["known_bad"][0]["at"], content["known_bad"][1]["at"] = "a[1]", "a"
-    assert (project.result(content)["verdict"], project.result()["why"]) == ("trusted", "Is whole.")
+    assert project.result(content)["verdict"] == "trusted"
+    assert project.result()["why"] == "Is whole."
     content["known_bad"][0]["at"] = "a[0]"
     assert project.result(content)["missed"] == ["b0"]
 
@@ -144,7 +149,8 @@ def test_declared_twins(project):
     body += "def same(d): return 'b' not in d\ndef crashes(d): return d['a'] == 1"
     project.write("s.checks.json", python(project, body, twins=["mine.py:lax", "mine.py:same", "mine.py:crashes"]))
     ran = project.pytest("--checks-items=verdicts")
-    assert (ran.having("failed"), ran.outcomes["c::twin[lax]"]) == (["c::twin[crashes]", "c::twin[same]"], "passed")
+    assert ran.having("failed") == ["c::twin[crashes]", "c::twin[same]"]
+    assert ran.outcomes["c::twin[lax]"] == "passed"
     assert project.validate()["failed"] == ["c::twin[same]", "c::twin[crashes]"]
 
 
@@ -184,7 +190,8 @@ def test_import_errors(project, body, message):
 
 def test_in_the_raises_style_another_exception_is_no_catch(project):
     result = project.result(python(project, "def f(d): d['a']", style="raises", fail_on=["ValueError"]))
-    assert (result["verdict"], result["killed"]) == ("revise", [])
+    assert result["verdict"] == "revise"
+    assert result["killed"] == []
     assert result["reason"].startswith("error: KeyError")
 
 
