@@ -1,0 +1,58 @@
+"""A page's first use of one of our own words leads to its meaning."""
+
+import os
+import re
+
+import pytest
+from support import ROOT
+
+GLOSSARY = ROOT / "docs/glossary.md"
+#: The benchmarks define what they count as pinned for themselves.
+EXEMPT = {GLOSSARY, ROOT / "docs/benchmarks.md"}
+PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if page not in EXEMPT]
+FORMS = {
+    "finding": "findings?(?! no )",  # "finding no suite" is the verb
+    "gap": "gaps?",
+    "gate": "gates?",
+    "pack": "packs?",
+    "pin": "pins?|pinned",
+    "twin": "twins?",
+    "verdict": "verdicts?",
+}
+NOT_PROSE = re.compile(
+    r"""
+    ```(?s:.*?)``` | `[^`]*`
+    | ^[ ]{4}.*                                 # an indented block
+    | ^\#.*                                     # a heading
+    | \[[^\]]*\]\((?![^)]*glossary\.md)[^)]*\)  # a link to another page
+    | (?<=\])\([^)]*\)                          # a link's address
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+def first_use(text, word):
+    prose = NOT_PROSE.sub(lambda match: " " * len(match[0]), text)
+    return re.search(rf"(?i)\b(?:{FORMS[word]})\b", prose)
+
+
+def address(page, word):
+    return f"{os.path.relpath(GLOSSARY, page.parent)}#{word}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_first_uses_are_linked(page):
+    text = page.read_text("utf-8")
+    uses = {word: use for word in FORMS if (use := first_use(text, word))}
+    unlinked = [word for word, use in uses.items() if not text.startswith(f"]({address(page, word)})", use.end())]
+    assert unlinked == []
+
+
+@pytest.mark.parametrize("word", FORMS)
+def test_each_word_has_one_entry(word):
+    assert GLOSSARY.read_text("utf-8").splitlines().count(f"## {word.title()}") == 1
+
+
+def test_only_prose_counts_as_a_use():
+    text = "# Twins\n```\ntwin\n```\n`twin`, [twins](pressure.md#twins), [x](glossary.md#twin), twine, and a Twin."
+    assert first_use(text, "twin").start() == text.index("Twin.")
