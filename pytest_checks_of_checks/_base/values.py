@@ -6,8 +6,9 @@ import base64
 import hashlib
 import json
 import math
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from typing import Any, Final, TypeAlias
+from collections import deque
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, Final, TypeAlias, TypeVar
 
 from . import limits
 
@@ -157,3 +158,17 @@ class ValueSet:
 
     def without(self, index: int) -> ValueSet:
         return ValueSet(self.values[:index] + self.values[index + 1 :])
+
+
+_Item = TypeVar("_Item")
+
+
+def in_turns(sources: Iterable[Iterable[_Item]]) -> Iterator[_Item]:
+    """One from each in turn, so that a budget that ends early has been shared."""
+    pending = deque(map(iter, sources))
+    while pending:
+        source = pending.popleft()
+        for item in source:
+            yield item
+            pending.append(source)
+            break

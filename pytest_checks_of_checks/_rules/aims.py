@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .._base.values import Json, Steps
+from .._base.values import Json, Steps, in_turns
+from .._schemas.allowances import Allowance, allowances
 from .._schemas.bundle import Bundle
-from .._schemas.clauses import Clause
+from .._schemas.clauses import Clause, clauses
+from .._usercode.constants import Constants
 
 
 class Aim:
@@ -54,6 +57,14 @@ class InText(Aim):
 
 
 @dataclass(frozen=True)
+class Decoded(Aim):
+    """The aim, in the value at the path or, if that is text of a JSON object or list, in what it holds."""
+
+    path: Steps
+    aim: Aim
+
+
+@dataclass(frozen=True)
 class Given(Aim):
     """The aim, where a condition holds."""
 
@@ -69,3 +80,28 @@ class Against(Aim):
     bundle: Bundle
     clause: Clause | None
     formats: bool
+
+
+@dataclass(frozen=True)
+class Inside(Aim):
+    """A value at the path that the schema takes by way of this allowance."""
+
+    path: Steps
+    bundle: Bundle
+    allowance: Allowance
+    formats: bool
+
+
+@dataclass(frozen=True)
+class Hinted(Aim):
+    """The values under the path, changed with the constants of users' code."""
+
+    path: Steps
+    constants: Constants
+
+
+def around(path: Steps, bundle: Bundle, *, formats: bool) -> Iterator[Aim]:
+    """Values on both sides of each of a schema's edges."""
+    inside = (Inside(path, bundle, each, formats) for each in allowances(bundle))
+    outside = (Against(path, bundle, each, formats) for each in clauses(bundle, formats=formats))
+    return in_turns([inside, outside])

@@ -103,6 +103,12 @@ class CompiledRule(Rule):
         """Changes to a document that are likely to turn this rule's answer, either way."""
         return iter(())
 
+    def edges(self) -> Iterator[Aim]:
+        """Far more than its aims: documents on both sides of every edge that it is known to have."""
+        yield from self.aims()
+        for weaker in (True, False):
+            yield from (twin.aim for twin in self.clause_twins(weaker) if twin.aim)
+
     def twins(self, weaker: bool = True) -> list[Twin]:
         """Its clauses' twins. A rule of one clause has the twin that lost it all."""
         twins = list(self.clause_twins(weaker))

@@ -12,7 +12,7 @@ from typing import ClassVar
 from .._base.answers import CheckError, Objection
 from .._base.paths import format_path, read
 from .._base.text import show
-from .._base.values import MISSING, Json, Steps, ValueSet, kind_of
+from .._base.values import MISSING, Json, Steps, ValueSet, in_turns, kind_of
 from .._documents.json_format import TooDeepError, parse_strict
 from .._documents.source import DocumentError, Place
 from .._findings.problems import Keys, Problems
@@ -56,6 +56,12 @@ class Holder(CompiledRule):
     def aims(self) -> Iterator[Aim]:
         for index, child in enumerate(self.children):
             yield from filter(None, [self.lift_aim(aim, index) for aim in child.aims()])
+
+    def edges(self) -> Iterator[Aim]:
+        def lifted(index: int) -> Iterator[Aim]:
+            return filter(None, (self.lift_aim(aim, index) for aim in self.children[index].edges()))
+
+        return in_turns(map(lifted, range(len(self.children))))
 
 
 class When(Holder):

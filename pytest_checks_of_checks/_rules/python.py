@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from .._base.answers import CheckError, Objection
 from .._base.paths import read
-from .._base.values import MISSING, Json, Steps, deep_copy
+from .._base.values import MISSING, Json, Steps, deep_copy, in_turns
 from .._documents.source import Place
 from .._findings.problems import Keys
+from .._schemas.bundle import Bundle
+from .._schemas.standalone import standalone_bundle
 from .._usercode.calling import as_boolean, as_violation, plain_text, reported_violations
+from .._usercode.constants import constants_in
 from .._usercode.coroutines import settle
-from .._usercode.importing import Imported, is_own
+from .._usercode.importing import Imported, is_installed, is_own
+from .._usercode.models import model_schemas
+from .aims import Aim, Decoded, Hinted, around
 from .base import CompiledRule, Compiler, Twin
 from .edits import Change, Edit
 from .extension import Rule
@@ -127,6 +132,15 @@ class Python(CompiledRule):
     def argument_paths(self) -> list[tuple[Steps, Place]]:
         return [((*self.path, *steps), self.place / "bind" / at) for at, steps in enumerate(self.bound) if steps]
 
+    def edges(self) -> Iterator[Aim]:
+        arguments = [(*self.path, *steps) for steps in self.bound]
+        constants = constants_in(file for file in self.function.files if not is_installed(file))
+        sources: list[Iterable[Aim]] = [[Hinted(path, constants) for path in arguments]]
+        for schema in model_schemas(self.function):
+            if bundle := standalone_bundle(schema, self.place.source.path):
+                sources += [_as_value_or_text(path, bundle) for path in arguments]
+        return in_turns(sources)
+
     def declared_twins(self) -> Iterator[Twin]:
         for index, reference in enumerate(self.broken):
             place = self.place / "twins" / index
@@ -137,6 +151,11 @@ class Python(CompiledRule):
             self.function = self.broken[change.reference]
         else:
             super().adopt(change)
+
+
+def _as_value_or_text(path: Steps, bundle: Bundle) -> Iterator[Aim]:
+    """A model may be given the value itself, or JSON text."""
+    return (Decoded(path, aim) for aim in around((), bundle, formats=True))
 
 
 def _summary(function: Any) -> str:
@@ -169,6 +188,9 @@ class PluginRule(CompiledRule):
         self._kind = kind
         self._rule: Rule = kind.run(lambda: kind.value(deep_copy(dict(options))))
         self.default_why = _summary(kind.value)
+
+    def edges(self) -> Iterator[Aim]:
+        yield Hinted(self.path, constants_in(file for file in self._kind.files if not is_installed(file)))
 
     def violations(self, document: Json) -> Iterator[Objection]:
         value = read(document, self.path)

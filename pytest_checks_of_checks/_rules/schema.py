@@ -19,7 +19,7 @@ from .._schemas.library import SchemaError
 from .._schemas.narrowing import narrowed
 from .._schemas.parts import Piece
 from .._schemas.slow_patterns import PatternLimit, TimedPattern
-from .aims import Against, Aim
+from .aims import Against, Aim, around
 from .base import CompiledRule, Compiler, Twin
 from .edits import Change, Edit
 from .schema_loading import load_schema, load_shared, pattern_uses
@@ -125,6 +125,9 @@ class JsonSchema(CompiledRule):
 
     def aims(self) -> Iterator[Aim]:
         yield Against(self.path, self.bundle, None, self.options["formats"])
+
+    def edges(self) -> Iterator[Aim]:
+        return around(self.path, self.bundle, formats=self.options["formats"])
 
 
 def _subject(steps: Steps) -> Steps:

@@ -4,61 +4,27 @@ from __future__ import annotations
 
 import contextlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from .._base.paths import PathError, read, write
-from .._base.values import MISSING, Json, Steps, walk
+from .._base.paths import read
+from .._base.values import MISSING, Json, in_turns
 from .._documents.json_format import parse_strict
 from .._documents.source import DocumentError
 from .._evaluation.runners import Prober
 from .._model.suite import Case
-from .._patterns.samples import samples
-from .._rules.aims import Against, Aim, Given, InItem, InText, Length, Matching, Values
+from .._rules.aims import Against, Aim, Decoded, Given, Hinted, InItem, Inside, InText, Length, Matching, Values
 from .._rules.base import CompiledRule, WithAnswer
-from .._rules.operators import cleared
-from .._rules.patterns import strings_under
 from .._schemas.clauses import Clause
+from .guessing import blind_changes, with_matching_text, with_values
+from .hinted import decoded, hinted_changes
 from .separation import Proposal, Proposer
-from .solver.goals import Solver, progress_along
+from .solver.admitting import AdmittingSolver
+from .solver.goals import progress_along
 from .solver.scalars import LONGEST
 
 _PER_EXAMPLE = 120
-
-
-def retyped(value: Json) -> Json:
-    return 0 if isinstance(value, str) else "text"
-
-
-def _put(document: Json, path: Steps, values: Iterable[Json]) -> Iterator[Json]:
-    for value in values:
-        with contextlib.suppress(PathError):
-            if path or value is not MISSING:
-                yield write(document, path, value, make_parents=value is not MISSING)
-
-
-def blind_changes(document: Json, path: Steps = ()) -> Iterator[Json]:
-    """For code that can't say what it looks at: each value deleted, emptied, retyped and made odd."""
-    if read(document, path) is MISSING:
-        return
-    whole, *parts = islice(walk(read(document, path), path), 200)
-    for steps, value in [*parts, whole]:
-        yield from _put(document, steps, [MISSING, cleared(value), retyped(value), None])
-    for steps, value in [*parts, whole]:
-        if isinstance(value, dict):
-            yield from _put(document, (*steps, "extra"), ["x"])
-        else:
-            yield from _put(document, steps, _odd_values(value))
-
-
-def _odd_values(value: Json) -> list[Json]:
-    if isinstance(value, str):
-        return ["x", value + " TODO", value * 20, value.upper(), value[1:], value + " \n"]
-    if isinstance(value, bool):
-        return [not value]
-    if isinstance(value, list):
-        return [value + value[:1], [*value, ""], value[::-1]]
-    return [] if value is None else [-1, 0, 10**9, 0.5]
+_PER_EDGE = 40
 
 
 class Sources:
@@ -67,7 +33,7 @@ class Sources:
     def __init__(self, prober: Prober) -> None:
         self._prober = prober
         self._subject = prober.check.subject
-        self._solvers: dict[int, Solver] = {}
+        self._solvers: dict[int, AdmittingSolver] = {}
 
     def towards(self, aim: Aim | None, tries: int) -> list[Proposer]:
         """Those that follow the aim, then guesses."""
@@ -90,17 +56,43 @@ class Sources:
             found = self._against_clause(aim, aim.clause, [example.document for example in examples])
             yield from (Proposal(examples[at], document) for at, document in found)
             return
+        if isinstance(aim, Inside):
+            found = self._inside(aim, [example.document for example in examples])
+            yield from (Proposal(examples[at], document) for at, document in found)
+            return
         for example in examples:
-            yield from (Proposal(example, each) for each in islice(self.near(aim, example.document), _PER_EXAMPLE))
+            yield from islice(self._near_one(aim, example), _PER_EXAMPLE)
 
     def guesses(self, examples: Sequence[Case]) -> Iterator[Proposal]:
         """From the last example first: they come smallest first, and the largest has the most to change."""
         for example in [*examples[-1:], *examples[:-1]]:
             yield from (Proposal(example, each) for each in self.for_rule(self._prober.rule, example.document))
 
-    def _solver(self, aim: Against) -> Solver:
+    def edges(self, examples: Sequence[Case]) -> Iterator[Proposal]:
+        """Documents on both sides of each edge that the rule is known to have, and then guesses."""
+
+        def all_of_them(near: Sequence[Case]) -> Iterator[Proposal]:
+            many = []
+            for aim in self._prober.rule.edges():
+                if _is_open_ended(aim):
+                    many.append(in_turns(self._near_one(aim, example) for example in near))
+                else:
+                    yield from islice(self._first_tries(aim, near), _PER_EDGE)
+                yield from (each for source in many for each in islice(source, 1))
+            yield from in_turns([*many, self.guesses(near)])
+
+        return iter(self._in_subject(all_of_them)(examples))
+
+    def _first_tries(self, aim: Aim, examples: Sequence[Case]) -> Iterator[Proposal]:
+        # The solver's first answer is as good as its others, which cost as much.
+        return islice(self.aimed(aim, examples), 1 if isinstance(aim, Against) else None)
+
+    def _near_one(self, aim: Aim, example: Case) -> Iterator[Proposal]:
+        return (Proposal(example, each) for each in self.near(aim, example.document))
+
+    def _solver(self, aim: Against | Inside) -> AdmittingSolver:
         if id(aim.bundle) not in self._solvers:
-            self._solvers[id(aim.bundle)] = Solver(aim.bundle, formats=aim.formats)
+            self._solvers[id(aim.bundle)] = AdmittingSolver(aim.bundle, formats=aim.formats)
         return self._solvers[id(aim.bundle)]
 
     def _against_clause(self, aim: Against, clause: Clause, documents: Sequence[Json]) -> Iterator[tuple[int, Json]]:
@@ -113,10 +105,27 @@ class Sources:
             for start in (values[nearest], MISSING):
                 if (value := solver.breaking(clause, route, start)) is not MISSING:
                     found = True
-                    yield from ((nearest, each) for each in _put(documents[nearest], aim.path, [value]))
+                    yield from ((nearest, each) for each in with_values(documents[nearest], aim.path, [value]))
             # Another example may give a smaller witness, but seldom the only one.
             if found and others and (value := solver.breaking(clause, route, values[others[0]])) is not MISSING:
-                yield from ((others[0], each) for each in _put(documents[others[0]], aim.path, [value]))
+                yield from ((others[0], each) for each in with_values(documents[others[0]], aim.path, [value]))
+
+    def _inside(self, aim: Inside, documents: Sequence[Json]) -> Iterator[tuple[int, Json]]:
+        """On the first route that gives one, from the example that is furthest along it."""
+        solver = self._solver(aim)
+        values = [read(document, aim.path) for document in documents]
+        for route in solver.routes_to(aim.allowance.location):
+            nearest = max(range(len(values)), key=lambda at: progress_along(route, values[at]))
+            for start in (values[nearest], MISSING):
+                if (value := solver.admitting(aim.allowance, route, start)) is not MISSING:
+                    yield from ((nearest, each) for each in with_values(documents[nearest], aim.path, [value]))
+                    return
+
+    def _in_decoded(self, aim: Decoded, value: Json) -> Iterator[Json]:
+        inner = decoded(value)
+        if inner is MISSING:
+            return self.near(aim.aim, value)
+        return (json.dumps(each, ensure_ascii=False) for each in self.near(aim.aim, inner))
 
     def near(self, aim: Aim, document: Json) -> Iterator[Json]:
         if isinstance(aim, Given):
@@ -128,10 +137,18 @@ class Sources:
                 yield from self._turn(start, aim.rules, aim.fail)
         elif isinstance(aim, Against) and aim.clause:
             yield from (each for _, each in self._against_clause(aim, aim.clause, [document]))
+        elif isinstance(aim, Inside):
+            yield from (each for _, each in self._inside(aim, [document]))
+        elif isinstance(aim, Decoded):
+            yield from with_values(document, aim.path, self._in_decoded(aim, read(document, aim.path)))
+        elif isinstance(aim, Hinted):
+            path = self._subject.within(aim.path) or aim.path
+            if read(document, path) is not MISSING:
+                yield from with_values(document, path, hinted_changes(read(document, path), aim.constants))
         elif isinstance(aim, Matching):
-            yield from _with_text(document, aim)
+            yield from with_matching_text(document, aim)
         elif isinstance(aim, (Values, Length, InItem, InText, Against)):
-            yield from _put(document, aim.path, self._values(aim, read(document, aim.path)))
+            yield from with_values(document, aim.path, self._values(aim, read(document, aim.path)))
 
     def _values(self, aim: Values | Length | InItem | InText | Against, value: Json) -> Iterator[Json]:
         if isinstance(aim, Values):
@@ -173,19 +190,8 @@ class Sources:
                 yield from blind_changes(document, steps)
 
 
-def _with_text(document: Json, aim: Matching) -> Iterator[Json]:
-    places = list(islice(strings_under(document, aim.path), 3))
-    for text in samples(aim.pattern):
-        for steps, old in places:
-            yield from _put(
-                document, steps, [f"{old} {text}", text, f"{text} {old}", f"x{old}", f"{old}x", f"x {text} x"]
-            )
-        if not places:
-            yield from _put(document, _free_place(document, aim.path), [text, f"x {text} x"])
-
-
-def _free_place(document: Json, path: Steps) -> Steps:
-    container = read(document, path)
-    if isinstance(container, list):
-        return (*path, len(container))
-    return (*path, "extra") if isinstance(container, dict) else path
+def _is_open_ended(aim: Aim | None) -> bool:
+    """Whether it gives many different documents, rather than a few tries at one."""
+    while isinstance(aim, (Given, WithAnswer, InItem, InText, Decoded)):
+        aim = aim.aim
+    return isinstance(aim, Hinted)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from .._base.paths import parse_path
-from .._base.values import Json, size_of
+from .._base.values import Json, canonical, size_of
 from .._evaluation.runner import Runner
 from .._findings.witness import Witness
 from .._model.suite import Case
@@ -28,6 +28,15 @@ class Proposal(NamedTuple):
 
 #: Gives proposals near the examples.
 Proposer: TypeAlias = Callable[[Sequence[Case]], Iterable[Proposal]]
+
+
+def distinct(proposals: Iterable[Proposal]) -> Iterator[Proposal]:
+    seen = set()
+    for proposal in proposals:
+        key = canonical(proposal.document)
+        if key not in seen:
+            seen.add(key)
+            yield proposal
 
 
 def separates(failing: Runner, passing: Runner, document: Json) -> bool:

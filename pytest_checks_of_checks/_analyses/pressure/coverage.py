@@ -13,7 +13,7 @@ from ..._findings.kinds import Kind
 from ..._model.suite import Case, Check, LoadedSuite
 from ..._results.waivers import field_shape
 from ..._rules.operators import cleared
-from ..._search.proposals import retyped
+from ..._search.guessing import retyped
 
 _INSTANCES = 20
 

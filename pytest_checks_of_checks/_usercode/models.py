@@ -1,0 +1,63 @@
+"""The pydantic models that a callable validates with, as JSON Schemas. pydantic itself is never imported."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import inspect
+import types
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+from .._base.answers import CheckError
+from .._base.values import Json, as_json
+from .importing import Imported, is_own
+
+_MOST_FUNCTIONS = 50
+
+
+def model_schemas(function: Imported) -> list[Json]:
+    """Those that it is a method of, or that it names, itself or through the project's own functions."""
+    schemas = []
+    for model in _models(function.value):
+        describe = getattr(model, "model_json_schema", None) or model.json_schema
+        # A model may hold a type that has no schema.
+        with contextlib.suppress(CheckError, ValueError), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            schemas.append(as_json(function.run(describe)))
+    return schemas
+
+
+def _models(start: Any) -> Iterator[Any]:
+    reached = [start]
+    for value in reached:
+        if _is_model(value):
+            yield value
+        elif len(reached) < _MOST_FUNCTIONS:
+            reached += [each for each in _named_by(value) if not any(each is other for other in reached)]
+
+
+def _is_model(value: Any) -> bool:
+    kinds = value.__mro__ if isinstance(value, type) else type(value).__mro__
+    wanted = "BaseModel" if isinstance(value, type) else "TypeAdapter"
+    return any(kind.__name__ == wanted and kind.__module__.startswith("pydantic.") for kind in kinds)
+
+
+def _named_by(value: Any) -> list[Any]:
+    if isinstance(value, functools.partial):
+        return [value.func, *value.args]
+    if inspect.ismethod(value):
+        return [value.__self__, value.__func__]
+    if not inspect.isfunction(value) or not is_own(value):
+        return []
+    function = inspect.unwrap(value)
+    found = (function.__globals__.get(name) for name in _names(function.__code__))
+    return [each for each in found if _is_model(each) or inspect.isfunction(each)]
+
+
+def _names(code: types.CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _names(constant)
