@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import json
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -13,6 +14,8 @@ from .values import MISSING, Json, Steps, equal, shared_start, size_of
 
 _CONTEXT = 20
 _WIDTH = 80
+#: Texts are compared by this much of their start, and one this alike counts as an edit of the other.
+_COMPARED, _EDITED = 500, 0.5
 
 
 class Difference(NamedTuple):
@@ -64,14 +67,15 @@ def differences_between(before: Json, after: Json, steps: Steps = ()) -> Iterato
         yield from differences_between(read(before, (key,)), read(after, (key,)), (*steps, key))
 
 
-def distance(before: Json, after: Json) -> int:
-    """About how many characters a reader has to compare."""
+def distance(before: Json, after: Json) -> float:
+    """About how many values differ."""
     return sum(map(_size_of_difference, differences_between(before, after)))
 
 
-def _size_of_difference(each: Difference) -> int:
+def _size_of_difference(each: Difference) -> float:
+    """A text that was edited is nearer than one that was replaced, however alike those look."""
     if isinstance(each.before, str) and isinstance(each.after, str):
-        start = shared_start(each.before, each.after)
-        end = shared_start(each.before[start:][::-1], each.after[start:][::-1])
-        return _CONTEXT + len(each.before) + len(each.after) - 2 * (start + end)
-    return _CONTEXT + sum(size_of(value) for value in (each.before, each.after) if value is not MISSING)
+        before, after = each.before.casefold()[:_COMPARED], each.after.casefold()[:_COMPARED]
+        likeness = difflib.SequenceMatcher(None, before, after).ratio()
+        return 1 - likeness / 2 if likeness > _EDITED else 1
+    return 1 + sum(size_of(value) / _WIDTH for value in (each.before, each.after) if isinstance(value, (list, dict)))
