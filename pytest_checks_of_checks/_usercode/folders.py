@@ -7,6 +7,8 @@ first would be used for all, and a verdict would be about other code.
 from __future__ import annotations
 
 import contextlib
+import glob
+import importlib.util
 import os
 import sys
 import threading
@@ -14,6 +16,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from types import ModuleType
 
+INSTALL_FOLDERS = frozenset({"site-packages", "dist-packages"})
 _CHANGING = threading.Condition()
 _ENTERED: set[Folder] = set()
 
@@ -23,11 +26,8 @@ class Folder(AbstractContextManager[None]):
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._names = {
-            entry.stem
-            for entry in path.iterdir()
-            if entry.suffix == ".py" or (entry.name.isidentifier() and os.path.exists(entry / "__init__.py"))
-        } - {*sys.stdlib_module_names, "__init__", "__main__", __name__.partition(".")[0]}
+        reserved = {*sys.stdlib_module_names, "__init__", "__main__", __name__.partition(".")[0]}
+        self._names = {entry.stem for entry in path.iterdir() if _is_importable(entry)} - reserved
         self._own: dict[str, ModuleType] = {}
         self._displaced: dict[str, ModuleType] = {}
         self._private: set[str] = set()
@@ -71,8 +71,32 @@ class Folder(AbstractContextManager[None]):
         sys.modules.update(self._displaced)
 
     def _holds(self, module: ModuleType) -> bool:
-        file = Path(getattr(module, "__file__", None) or "/")
+        if not getattr(module, "__file__", None):
+            return any(Path(each).parent == self.path for each in getattr(module, "__path__", ()))
+        file = Path(str(module.__file__))
         return (file.parent.parent if file.name == "__init__.py" else file.parent) == self.path
+
+
+def _is_importable(entry: Path) -> bool:
+    if entry.suffix == ".py":
+        return True
+    return entry.name.isidentifier() and (os.path.exists(entry / "__init__.py") or _is_namespace_package(entry))
+
+
+def _is_namespace_package(folder: Path) -> bool:
+    """A folder of code needs no `__init__.py`. But then a package of its name wins, wherever on the path that is."""
+    if not any(any(glob.iglob(pattern, root_dir=folder)) for pattern in ("*.py", "*/*.py", "*/*/*.py")):
+        return False
+    try:
+        namesake = importlib.util.find_spec(folder.name)
+    except ValueError:  # a module that some code made up
+        return False
+    if namesake is None:
+        return True
+    portions = namesake.submodule_search_locations
+    if namesake.origin or portions is None:
+        return False
+    return not any(INSTALL_FOLDERS.intersection(Path(each).parts) for each in portions)
 
 
 def _take_modules(names: set[str]) -> dict[str, ModuleType]:

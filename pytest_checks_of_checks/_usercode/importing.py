@@ -20,7 +20,7 @@ from .._base.text import did_you_mean, show
 from .._documents.source import absolute
 from .calling import T, guarded
 from .exits import EXIT_GUARD
-from .folders import Folder
+from .folders import INSTALL_FOLDERS, Folder
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ def _files_of(modules: Sequence[ModuleType | None]) -> tuple[Path, ...]:
 
 def is_installed(file: Path) -> bool:
     standard_library = Path(contextlib.__file__).parent
-    return bool({"site-packages", "dist-packages"} & set(file.parts)) or file.is_relative_to(standard_library)
+    return bool(INSTALL_FOLDERS.intersection(file.parts)) or file.is_relative_to(standard_library)
 
 
 def is_own(function: Any) -> bool:
