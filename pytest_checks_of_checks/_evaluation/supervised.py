@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .._base.values import Json
-from .._usercode.processes import end_group
+from .._usercode.processes import ended_afterwards
 from .requests import Ask, Prepare, SentRule
 from .runner import Failure, Reply, Runner, Trouble
 
@@ -46,6 +46,9 @@ class _Process:
                 start_new_session=True,
                 **_inheriting(theirs.fileno()),
             )
+        # It watches for our death itself, but can't while native code holds its interpreter's lock.
+        self._lifetime = contextlib.ExitStack()
+        self._lifetime.enter_context(ended_afterwards(self._process))
         #: The rules that it holds, the least recently used first.
         self.slots: dict[SentRule, int] = {}
 
@@ -63,7 +66,7 @@ class _Process:
 
     def end(self) -> None:
         with self._process, self._channel:
-            end_group(self._process)
+            self._lifetime.close()
 
 
 def _inheriting(handle: int) -> dict[str, Any]:

@@ -80,13 +80,21 @@ def scratch_folder() -> Iterator[Path]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def ends_within(process: subprocess.Popen[bytes], seconds: float) -> bool:
-    """Wait for a process that leads its own group. Afterwards nothing of that group runs."""
+@contextlib.contextmanager
+def ended_afterwards(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    """For a process that leads its own group. That ends with the block, or with us if we are killed."""
+    _JANITOR.start()
     with _JANITOR.looking_after(process.pid):
-        waiter = threading.Thread(target=process.wait, daemon=True)  # wait(timeout) polls, which is slower
         try:
-            waiter.start()
-            waiter.join(min(seconds, threading.TIMEOUT_MAX))
-            return not waiter.is_alive()
+            yield
         finally:
             end_group(process)
+
+
+def ends_within(process: subprocess.Popen[bytes], seconds: float) -> bool:
+    """Wait for a process that leads its own group. Afterwards nothing of that group runs."""
+    with ended_afterwards(process):
+        waiter = threading.Thread(target=process.wait, daemon=True)  # wait(timeout) polls, which is slower
+        waiter.start()
+        waiter.join(min(seconds, threading.TIMEOUT_MAX))
+        return not waiter.is_alive()

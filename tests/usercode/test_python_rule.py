@@ -110,6 +110,17 @@ def test_the_second_interpreter_does_not_outlive_the_run(project, how):
     assert_all_gone(project)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it calls the C library")
+def test_nor_does_one_that_is_stuck_in_native_code(project):
+    native_call = "__import__('ctypes').PyDLL(None).system(b'mv pids.tmp pids; sleep 45')"
+    holds_the_lock = HANGS.replace("os.rename('pids.tmp', 'pids')", native_call)
+    project.write("s.checks.json", python(project, holds_the_lock))
+    with subprocess.Popen([*COMMAND, "validate"], stderr=subprocess.DEVNULL) as run:
+        wait_until((project.path / "pids").exists)
+        run.kill()
+    assert_all_gone(project)
+
+
 def test_randomness_is_a_warning_even_when_the_passes_agree(project):
     assert kinds(project.validate(python(project, "def f(d): return random.random() < 2 and 'a' in d"))) == [
         "uses-randomness"
