@@ -14,6 +14,7 @@ from .._documents.source import absolute, relative
 from .._loading.discovery import Entry
 from .._loading.selection import Selection
 from .._run.run import Run
+from .._run.unused_sets import unused_sets
 from .collectors import ChecksFile, case_items
 from .contributions import CONTRIBUTION, INVENTORY, Contribution, Inventory, packed
 from .items import CheckFailure, SuiteItem
@@ -118,7 +119,9 @@ class Collection:
     def inventory(self) -> Inventory:
         run, entries = self.run, self._collected.values()
         suites = [run.bare_header(entry, run.errors(entry)) for entry in entries if entry.kind == "suite"]
-        return Inventory(suites, run.strays(entries))
+        # A node id asks for that item alone, and not for the suites of its set.
+        reached = [entry for entry in entries if entry.kind == "suite" or entry.path not in self._by_node_id]
+        return Inventory(suites, run.strays(entries), unused_sets(run.workspace, reached))
 
     def pytest_sessionfinish(self) -> None:
         if hasattr(self._config, "workeroutput"):

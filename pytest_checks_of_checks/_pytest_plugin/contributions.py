@@ -10,6 +10,7 @@ from typing import Any
 
 from .._results.parts import CheckPart, Section, SuiteHeader
 from .._results.suite_result import Stray
+from .._run.unused_sets import UnusedSets
 
 CONTRIBUTION = "checks_of_checks_contribution"
 INVENTORY = "checks_of_checks_inventory"
@@ -30,6 +31,7 @@ class Inventory:
 
     suites: Sequence[SuiteHeader]
     strays: Sequence[Stray] = ()
+    unused: UnusedSets = field(default_factory=UnusedSets)
 
 
 def packed(value: Contribution | Inventory) -> str:

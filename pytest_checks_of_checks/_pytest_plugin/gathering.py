@@ -118,13 +118,14 @@ class Gathering:
                 _fail(session)
         if not self._runs_items:
             return
-        if any(heard.lost for heard in self._heard.values()):
+        if inventory.unused.taken or any(heard.lost for heard in self._heard.values()):
             _fail(session)
         headers = [*(heard.header for heard in self._heard.values() if heard.header), *inventory.suites]
         by_key = {header.key: header for header in headers}
         suites = [self._heard.get(key, _Heard()).result(header) for key, header in by_key.items()]
-        base, skipped = self._collection.run.workspace.base, skipped_by(self._collection.selection)
-        self._result = whole_run(base, suites, inventory.strays, skipped, interrupted=interrupted)
+        strays = [*inventory.strays, *inventory.unused.taken]
+        skipped = [*skipped_by(self._collection.selection), *inventory.unused.skipped]
+        self._result = whole_run(self._collection.run.workspace.base, suites, strays, skipped, interrupted=interrupted)
         self._write_reports(self._result, session)
 
     def _write_reports(self, result: RunResult, session: pytest.Session) -> None:
