@@ -143,11 +143,15 @@ class _Sweep:
         self._errors: Counter[str] = Counter()
         self.reach = Reach(self._suite)
         self.paths_read = printable(some(list(dict.fromkeys(field_names(self._suite.checks))))) or "the places"
+        #: In the current file.
+        self._misshapen = 0
+        self._first_misshapen: Place | None = None
         self.documents = self.failed = self.malformed = self.unchecked_files = 0
 
     def file(self, file: _File) -> None:
         read_before, failed_before = self.documents + self.malformed, self.failed
         self.reach.start_file()
+        self._misshapen, self._first_misshapen = 0, None
         with progress_bar(unit=" documents", desc=show(file.path.name)) as bar:
             try:
                 for record in self._records(file):
@@ -162,6 +166,16 @@ class _Sweep:
             self._pass_over(f"{file.name} holds no document.")
         elif self.reach.missed_file and self.failed == failed_before:
             self._pass_over(f"{file.name} has nothing at {self.paths_read}. {_WHERE_TO_LOOK}")
+        elif self._first_misshapen:
+            self._reject_misshapen(self._first_misshapen)
+
+    def _reject_misshapen(self, first: Place) -> None:
+        self.documents -= self._misshapen
+        self.malformed += self._misshapen
+        message = f"this is not of a known-good example's type, so it has nothing at {self.paths_read}."
+        if self._misshapen > 1:
+            message += f" The file has {self._misshapen:,} such documents."
+        complain(printable(f"{first.shown(self._cwd)}: malformed: {message}"))
 
     def _pass_over(self, message: str) -> None:
         self.unchecked_files += 1
@@ -196,6 +210,9 @@ class _Sweep:
         with read_from(original, document):
             failures = [self._fails(check, document, record.place, bar) for check in self._verdicts]
         self.failed += any(failures)
+        if not any(failures) and self.reach.is_misshapen(document):
+            self._misshapen += 1
+            self._first_misshapen = self._first_misshapen or record.place
 
     def _fails(self, check: Check, document: Json, place: Place, bar: Any) -> bool:
         for violation, value in apply_check(check, document):  # only the first counts

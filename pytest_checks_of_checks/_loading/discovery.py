@@ -107,17 +107,25 @@ def recognise(path: Path, files: Files, *, named: bool) -> Entry | None:
 
 def _stray_records(path: Path, files: Files) -> Entry | None:
     stem, kind, _ = path.name.rsplit(".", 2)
-    if not holds_our_records(path):
-        return None
-    for other in _namesakes(path, stem):
-        entry = recognise(other, files, named=True)  # a suite may have any name
-        if entry and entry.kind == "suite" and (entry.place or kind_by_name(other)):
+    try:
+        if not holds_our_records(path):
             return None
-    message = (
-        f"these {kind} belong to no suite: none in this folder has the stem {stem}. "
-        "If the suite was renamed or moved, do the same to this file."
-    )
+        cure = "If the suite was renamed or moved, do the same to this file."
+    except OSError as error:
+        cure = f"The file can't be read ({error.strerror}), so it may be another tool's."
+    expected = path.with_name(f"{stem}.{kind.lower()}.jsonl")
+    if not any(_is_suite(other, files) for other in _namesakes(path, stem)):
+        message = f"these {kind} belong to no suite: none in this folder has the stem {stem}. {cure}"
+    elif not (os.path.exists(expected) and os.path.samefile(path, expected)):
+        message = f"these {kind.lower()} are not read, since letter case counts. Name the file {expected.name}."
+    else:
+        return None
     return Entry(path, "records", stem, error=DocumentError(printable(message), 1))
+
+
+def _is_suite(path: Path, files: Files) -> bool:
+    entry = recognise(path, files, named=True)  # a suite may have any name
+    return bool(entry and entry.kind == "suite" and (entry.place or kind_by_name(path)))
 
 
 def _namesakes(path: Path, stem: str) -> list[Path]:

@@ -24,6 +24,7 @@ class Reach:
         # A check on the whole document is reason enough to sweep those that lack an optional field.
         has_whole_reader = any(map(_reads_whole_document, self._rules))
         self._is_expected = all(reached) if has_whole_reader else any(reached)
+        self._needs_shape = self._is_always_expected and not has_whole_reader
         #: The checks that found a path in a known-good example, and in no document so far.
         self.idle_checks = {
             check: rule
@@ -49,6 +50,10 @@ class Reach:
             self._file_is_telling = self._is_expected
         elif is_row and self._is_always_expected:
             self._file_is_telling = True
+
+    def is_misshapen(self, document: Json) -> bool:
+        """Such as a list or a string where the checks read an object's fields, so that they see nothing of it."""
+        return self._needs_shape and type(document) not in self._good_types and not self._reaches(document)
 
     @property
     def missed_file(self) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import re
 from itertools import islice
@@ -17,12 +16,11 @@ _LINES_TRIED = 100
 
 
 def holds_our_records(path: Path) -> bool:
-    """The name alone says little: a shop's product reviews may have it too."""
+    """The name alone says little: a shop's product reviews may have it too. OSError if it can't be read."""
     if not os.path.isfile(path):
         return False
-    with contextlib.suppress(OSError), path.open("rb") as stream:
+    with path.open("rb") as stream:
         return any(_is_our_record(value) for _, value in islice(json_lines(stream), _LINES_TRIED))
-    return False
 
 
 def _is_our_record(value: Json) -> bool:

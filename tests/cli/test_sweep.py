@@ -170,3 +170,13 @@ def test_users_text_never_starts_a_line(project):
     ran = sweep(project, SECRET, files, "--example-from=reply")
     assert "::error::" in ran.err
     assert "\n::error::" not in ran.out + ran.err
+
+
+def test_lines_of_another_shape_among_good_ones_are_not_counted_as_checked(project):
+    secret = rule("pattern_absent", "answer", pattern="sk-")
+    project.write("s.checks.json", suite_of(secret, [{"answer": "fine"}], [{"answer": "sk-1"}]))
+    project.write("mixed.jsonl", '{"answer": "a"}\n[{"answer": "sk-1"}]\n"sk-2"\n{}\n')
+    ran = project.command("sweep", "s.checks.json", "mixed.jsonl")
+    assert ran.code == 2
+    assert "mixed.jsonl:2: malformed" in ran.text
+    assert "2 documents, 0 failed, 2 malformed and not checked." in ran.text

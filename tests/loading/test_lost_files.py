@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 from support import check, example, kinds, mutation, rule, suite
@@ -156,3 +157,28 @@ def test_a_file_that_only_has_the_name_of_records_is_no_entry(project):
 def test_judgments_beside_a_suite_without_judgment_checks_are_named(project):
     project.write("s.judgments.jsonl", json.dumps(ANSWER))
     assert kinds(project.validate(suite())) == ["stray-answers"]
+
+
+def test_records_under_another_letter_case_are_an_error(project):
+    project.write("s.checks.json", suite())
+    project.write("s.Judgments.jsonl", json.dumps(ANSWER))
+    if (project.path / "s.judgments.jsonl").exists():
+        pytest.skip("this file system ignores letter case")
+    ran = project.command("validate")
+    assert ran.code == 2
+    assert "Name the file s.judgments.jsonl" in ran.text
+
+
+def test_records_without_a_suite_that_cannot_be_read_are_an_error(project, monkeypatch):
+    project.write("s.checks.json", suite())
+    locked, real_open = project.write("old.judgments.jsonl", json.dumps(ANSWER)), Path.open
+
+    def refuse(path, *arguments, **options):
+        if path == locked:
+            raise PermissionError(13, "Permission denied")
+        return real_open(path, *arguments, **options)
+
+    monkeypatch.setattr(Path, "open", refuse)
+    ran = project.command("validate")
+    assert ran.code == 2
+    assert "can't be read (Permission denied)" in ran.text
