@@ -61,14 +61,15 @@ class _PythonRunner(_CommandRunner):
         self._limit = limit
 
     def _answer(self, document: Json, file: Path | None, seed: int, whole: bool) -> Reply:
-        start = time.monotonic()
+        start, cpu_start = time.monotonic(), time.thread_time()
         with seeded(seed) as generators:
             try:
                 with self._limit():
                     reply = super()._answer(document, file, seed, whole)
             except CheckError as error:
                 reply = Reply(failure=_failure(error))
-        return reply._replace(drew=generators.were_used, seconds=time.monotonic() - start)
+        seconds, cpu_seconds = time.monotonic() - start, time.thread_time() - cpu_start
+        return reply._replace(drew=generators.were_used, seconds=seconds, cpu_seconds=cpu_seconds)
 
 
 def _failure(error: CheckError) -> Failure:

@@ -44,6 +44,8 @@ class Reply(NamedTuple):
     #: Whether the call drew on a global random generator.
     drew: bool = False
     seconds: float = 0.0
+    #: Like `seconds`, only for users' Python. A busy machine hardly changes it.
+    cpu_seconds: float = 0.0
 
     @property
     def fails(self) -> bool | None:
