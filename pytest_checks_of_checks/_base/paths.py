@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from .values import MISSING, Json, Steps, equal
 
@@ -69,6 +70,10 @@ def format_path(steps: Steps) -> str:
 
 def format_pointer(steps: Steps) -> str:
     return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)
+
+
+def last_step(steps: Sequence[str | int]) -> str | int | None:
+    return steps[-1] if steps else None
 
 
 def is_under(steps: Steps, ancestor: Steps) -> bool:

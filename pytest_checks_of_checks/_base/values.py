@@ -85,13 +85,12 @@ def depth_of(value: Json) -> int:
     level = [value] if isinstance(value, (list, dict)) else []
     while level:
         depth += 1
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, (list, dict))
-        ]
+        level = [child for parent in level for child in _children(parent) if isinstance(child, (list, dict))]
     return depth
+
+
+def _children(container: list[Json] | dict[str, Json]) -> Iterable[Json]:
+    return container.values() if isinstance(container, dict) else container
 
 
 def size_of(value: Json) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TypeAlias
 
-from .._base.paths import PathError, format_path, parse_path
+from .._base.paths import PathError, format_path, last_step, parse_path
 from .._base.text import did_you_mean, nearest, show
 from .._base.values import Json, Steps, is_number, kind_of
 from .._documents.source import DocumentError, Place
@@ -80,7 +80,8 @@ class Problems:
         wanted = " or ".join(KIND_NAMES[each] for each in kinds)
         fix = " Put it in quotes." if str in kinds and isinstance(value, (int, float)) else ""
         if kinds == (list,) and isinstance(value, str):
-            fix = f" Write {show(value.split() if place.steps[-1:] == ('argv',) else [value])}."
+            items = value.split() if last_step(place.steps) == "argv" else [value]
+            fix = f" Write {show(items)}."
         self.add(place, f"expected {wanted}, not {show(value, 40)}.{fix}")
         return False
 

@@ -128,9 +128,11 @@ def _compile(spec: Json, place: Place, context: Context) -> tuple[Operator, Step
     problems = context.problems
     errors_before = len(problems.errors)
     kind = context.extension(spec, place, "op", context.registry.operators, PACK_OPERATORS)
-    builtin = kind is not None and issubclass(kind.value, BuiltinOperator)
-    options = context.options(spec, place, "op", kind, {"path": None if builtin else "$"}) if kind else None
-    if kind is None or options is None:
+    if kind is None:
+        return None
+    builtin = issubclass(kind.value, BuiltinOperator)
+    options = context.options(spec, place, "op", kind, {"path": None if builtin else "$"})
+    if options is None:
         return None
     path = problems.path(options["path"], place / "path")
     if len(path) + depth_of(options.get("value")) > limits.DEPTH:

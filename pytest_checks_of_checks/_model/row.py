@@ -12,6 +12,12 @@ from .panel import Panel
 PASS, FAIL, ERROR, ELSEWHERE, NOT_ASKED, UNSTABLE, DISPUTED = b"pfew-ud"
 
 
+def _cell_of_both(one: int, other: int) -> int:
+    if one == other:
+        return one
+    return ERROR if ERROR in (one, other) else UNSTABLE
+
+
 @dataclass
 class Row:
     """Both passes of one check over all of a suite's cases: a byte for each, and sparse details."""
@@ -34,10 +40,7 @@ class Row:
     def cells(self) -> bytes:
         if self.first == self.second:
             return self.first
-        return bytes(
-            one if one == other else ERROR if ERROR in (one, other) else UNSTABLE
-            for one, other in zip(self.first, self.second, strict=True)
-        )
+        return bytes(map(_cell_of_both, self.first, self.second))
 
     def where(self, cell: int) -> list[int]:
         found, index = [], self.cells.find(cell)

@@ -168,7 +168,8 @@ def _find_root(schema: Json, place: Place, context: Compiler) -> tuple[Place, St
 
 def _read_refs(refs: Json, place: Place, context: Compiler) -> list[Source]:
     sources = []
-    for index, name in enumerate(context.problems.strings([refs] if isinstance(refs, str) else refs, place)):
+    names = [refs] if isinstance(refs, str) else context.problems.strings(refs, place)
+    for index, name in enumerate(names):
         path = absolute(place.source.path.parent / name)
         if os.path.isdir(path):
             for file in sorted(Path(path).rglob("*")):

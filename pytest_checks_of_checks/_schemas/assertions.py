@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .._base.paths import last_step
 from .._base.values import Json
 from .bundle import Bundle, Location
 from .clauses import LOWER_BOUNDS, UPPER_BOUNDS
@@ -65,7 +66,7 @@ def _is_assertion(bundle: Bundle, location: Location, key: str, value: Json) -> 
 
 def _is_for_names(location: Location) -> bool:
     maps = {"properties", "patternProperties", "dependencies", "dependentSchemas", *DEFINITIONS}
-    return location.steps[-1:] == ("propertyNames",) and not maps & set(location.steps[-2:-1])
+    return last_step(location.steps) == "propertyNames" and last_step(location.steps[:-1]) not in maps
 
 
 def _is_idle(key: str, value: Json, keywords: dict[str, Json], *, is_name: bool) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .._base.paths import read, write
+from .._base.paths import last_step, read, write
 from .._base.text import show
 from .._base.values import MISSING, Json, Steps, is_number
 from .bundle import Bundle, Location
@@ -63,7 +63,7 @@ def clauses(bundle: Bundle, *, formats: bool, weaker: bool = True) -> Iterator[C
 
 def _own_clauses(bundle: Bundle, location: Location, formats: bool) -> Iterator[Clause]:
     keywords = bundle.keywords(location)
-    if bundle.schema(location) is False and not any(key in _CLOSERS for key in location.steps[-1:]):
+    if bundle.schema(location) is False and last_step(location.steps) not in _CLOSERS:
         yield Clause(location, (), True, "forbidden", "false")
     for keyword, value in keywords.items():
         text = f"{keyword}: {show(value, 50)}"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from .._base.answers import CheckError, Objection
-from .._base.paths import read
+from .._base.paths import last_step, read
 from .._base.text import shorten, show
 from .._base.values import MISSING, Json, Steps
 from .ecma import strict_pattern
@@ -79,7 +79,7 @@ def check_against_draft(schema: Json, draft: int) -> None:
         raise SchemaError("it holds a lone surrogate, which is not Unicode text") from None
     except library().ValidationError as error:
         message = shorten(error.message, 200)
-        if error.instance_path[-1:] == ["type"] and isinstance(error.instance, str):
+        if last_step(error.instance_path) == "type" and isinstance(error.instance, str):
             message = f"{show(error.instance)} is not one of {', '.join(_TYPES)}"
         raise SchemaError(message, tuple(error.instance_path)) from None
 

@@ -59,7 +59,8 @@ def record_answer(suite: LoadedSuite, entry: Json, *, is_good: bool, author: str
         return
     data = read_bytes(path)
     source = parse_source(path, data)
-    for other in source.value.get("known_bad" if is_good else "known_good") or ():
+    other_key = "known_bad" if is_good else "known_good"
+    for other in source.value.get(other_key) or ():
         if equal(other.get("example", MISSING), entry["example"]):
             raise AnswerError(f"the document of {entry['id']} is that of {other.get('id')}, which has the other label")
     text = _with_entry(unix_lines(decode(data)), source, key, entry)

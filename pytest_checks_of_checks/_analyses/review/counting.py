@@ -78,9 +78,10 @@ def _read(path: Path, suite: LoadedSuite) -> tuple[list[Json], list[str]]:
             trouble = str(record)
         else:
             check_against("review.schema.json", record, Place.of_file(path, line), problems, "not a review record")
-            trouble = (
-                problems.errors[0].message if problems.errors else "" if is_intact(record) else "the record was edited."
-            )
+            if problems.errors:
+                trouble = problems.errors[0].message
+            else:
+                trouble = "" if is_intact(record) else "the record was edited."
         if trouble:
             reviewer = record.get("reviewer") if isinstance(record, dict) else None
             aside = (
