@@ -24,7 +24,7 @@ from .._run.opening import start_run
 from .._run.options import INI_FILES
 from .._run.refusals import Refusal
 from .._run.replacing import refuse_losses
-from .._run.run import Options, skipped_by
+from .._run.run import Options
 from .console import BAD_INPUT, FAILED, FINE, Console, progress_bar, settings_for
 from .selecting import refusing_bad_paths, select, unwalked_by
 
@@ -51,7 +51,7 @@ def list_findings(arguments: argparse.Namespace, reports: list[Path], console: C
         read_by_suites = {path for entry in selection.suites for path in selection.workspace.load(entry).inputs}
         schemas = list(dict.fromkeys([*named, *(path for path in found if path not in read_by_suites)]))
         suites += [audit_schema(path, base, files, options.fail_on) for path in progress_bar(schemas, unit="schema")]
-        result = whole_run(base, suites, active.strays(selection.entries.values()), skipped_by(selection))
+        result = whole_run(base, suites, *active.left_over(selection))
     if not suites:
         raise Refusal(
             f"no check suite and no JSON Schema was found in {'the given paths' if given else 'the project'}."

@@ -17,11 +17,11 @@ from .._loading.selection import Selection, no_suite_message
 from .._reports.files import check_paths, remove_reports, wants_evidence, write_report
 from .._reports.terminal import Terminal
 from .._results.assembly import assemble, whole_run
-from .._results.suite_result import RunResult, Stray
+from .._results.suite_result import RunResult
 from .._run.opening import start_run
 from .._run.options import SHARED_OPTIONS
 from .._run.replacing import refuse_losses
-from .._run.run import Options, Run, skipped_by
+from .._run.run import LeftOver, Options, Run
 from .console import BAD_INPUT, FAILED, FINE, Console, complain, progress_bar, settings_for
 from .selecting import refusing_bad_paths, report_paths, select
 
@@ -67,17 +67,16 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
 def _validate(active: Run, selection: Selection, paths: list[Path]) -> RunResult:
     """Ctrl-C still writes the reports, with the suites that it cut short as partial."""
     suites = {entry: assemble(active.bare_header(entry), {}, {}) for entry in selection.suites}
-    strays: list[Stray] = []
+    left_over = LeftOver()
     is_finished = False
     try:
         for entry in suites:
             suites[entry] = active.suite_result(entry, progress_bar)
-        strays = active.strays(selection.entries.values())
+        left_over = active.left_over(selection)
         is_finished = True
     finally:
         active.close()
-        base, skipped = active.workspace.base, skipped_by(selection)
-        result = whole_run(base, suites.values(), strays, skipped, interrupted=not is_finished)
+        result = whole_run(active.workspace.base, suites.values(), *left_over, interrupted=not is_finished)
         for path in paths:
             write_report(result, path)
     return result

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._analyses.interface import Progress, no_progress
 from .._analyses.registry import ANALYSES
@@ -24,6 +24,7 @@ from .._results.parts import Section, SuiteHeader
 from .._results.suite_result import Skipped, Stray, SuiteResult
 from .options import INI_FILES, SHARED_OPTIONS
 from .self_test import self_test
+from .unused_sets import unused_sets
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,13 @@ class Options:
     @property
     def fail_on(self) -> Severity:
         return "warning" if self.values.get("fail-on") == "warning" else "error"
+
+
+class LeftOver(NamedTuple):
+    """The selected files that no suite of the run reads."""
+
+    strays: Sequence[Stray] = ()
+    skipped: Sequence[Skipped] = ()
 
 
 class Run:
@@ -88,6 +96,11 @@ class Run:
     def strays(self, entries: Iterable[Entry]) -> list[Stray]:
         unowned = [entry for entry in entries if entry.kind != "suite" and not self.workspace.suites_of(entry)]
         return [Stray(entry.path, self.workspace.base, self.errors(entry)) for entry in unowned]
+
+    def left_over(self, selection: Selection) -> LeftOver:
+        entries = selection.entries.values()
+        unused = unused_sets(self.workspace, entries)
+        return LeftOver([*self.strays(entries), *unused.taken], [*skipped_by(selection), *unused.skipped])
 
     def section(self, evaluation: Evaluation, item: str, progress: Progress = no_progress) -> Section:
         return evaluation.once(f"section {item}", lambda: self._analyses[item].section(evaluation, progress))

@@ -48,3 +48,7 @@ def test_a_set_whose_only_suite_never_runs_is_named(project):
     project.write("build/s.checks.json", suite())
     project.write("s.examples.json", MISSED)
     assert "skipped s.examples.json: its suite build/s.checks.json is not part of this run" in project.pytest().text
+
+
+def test_so_does_validate(copied):
+    assert copied.command("validate", "checks", "tests/data").code == 2
