@@ -33,7 +33,7 @@ _SHORT = 100
 _FEW_COPIES = 1_000
 _LINEAR_STEPS = 20_000_000
 #: The validator takes any exception from a keyword for a violation, so errors go round it.
-_ERRORS: ContextVar[list[CheckError]] = ContextVar("errors")
+_ERRORS: ContextVar[list[BaseException]] = ContextVar("errors")
 
 
 @functools.lru_cache(maxsize=4096)
@@ -58,7 +58,7 @@ class PatternLimit:
         """CheckError when a search runs out of time. The validator has `TimedPattern`."""
         if self._safe_length == sys.maxsize or not _has_longer_text(document, self._safe_length):
             return
-        errors: list[CheckError] = []
+        errors: list[BaseException] = []
         _ERRORS.set(errors)
         with contextlib.suppress(ValueError):  # the real validator will meet it too, and say what it is
             for pattern in self._on_keys:
@@ -67,8 +67,8 @@ class PatternLimit:
             validator = timed_validator()
             if not validator.is_valid(document):
                 list(validator.iter_errors(document))  # explaining a failure searches further
-        if errors:
-            raise errors[0]
+            if errors:
+                raise errors[0]
 
 
 class TimedPattern:
@@ -82,10 +82,12 @@ class TimedPattern:
         if errors or not isinstance(value, str):
             return
         try:
-            if not _search(self._pattern, value):
-                raise ValueError("no match")
-        except CheckError as error:
+            matches = _search(self._pattern, value)
+        except BaseException as error:  # Ctrl-C too: swallowed, it would let the slow search run unrehearsed
             errors.append(error)
+            return
+        if not matches:
+            raise ValueError("no match")
 
 
 def _search(pattern: str, text: str) -> bool:

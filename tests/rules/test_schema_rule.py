@@ -179,3 +179,12 @@ def test_long_text_that_is_quick_gets_its_answer(document, fails):
 @pytest.mark.parametrize(("parts", "message"), [({"only": []}, "is empty"), ({"except": [1]}, "expected a string")])
 def test_parts_are_lists_of_names(project, parts, message):
     assert message in project.errors(with_schema({"type": "null"}, [None], [1], **parts))
+
+
+def test_an_interrupted_rehearsal_is_not_taken_for_a_quick_one(monkeypatch):
+    def interrupt(pattern, text):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("pytest_checks_of_checks._schemas.slow_patterns._search", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        compiled(rule("json_schema", schema={"pattern": SLOW})).fails("xz" + LONG)
