@@ -51,7 +51,8 @@ def test_without_the_flag_nothing_is_collected_or_imported(repo):
             ours = {name for name in sys.modules if name.startswith("pytest_checks_of_checks.")}
             names = ("plugin", "_run", "_run.options", "_analyses", "_analyses.registry")
             assert ours == {f"pytest_checks_of_checks.{name}" for name in names}
-            assert not {"yaml", "regex", "jsonschema_rs", "ada_url", "jinja2", "rich", "filelock", "bs4", "wcmatch", "click", "jsonschema"} & set(sys.modules)
+            heavy = {"yaml", "regex", "jsonschema_rs", "ada_url", "jinja2", "rich", "filelock", "bs4", "wcmatch"}
+            assert not {*heavy, "click", "jsonschema"} & set(sys.modules)
         """,
     )
     ran = repo.spawn(".")
