@@ -38,6 +38,11 @@ def samples(pattern: str, length: int = 0) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
+def sample_of(nodes: Any, properties: dict[int, str]) -> str:
+    """For a part of a parsed pattern, with each repeat taken once more than it must be."""
+    return _Sampler(1, properties, 0).sequence(nodes)
+
+
 class _Sampler:
     def __init__(self, variant: int, properties: dict[int, str], spare: int) -> None:
         self._variant, self._properties, self._spare = variant, properties, spare

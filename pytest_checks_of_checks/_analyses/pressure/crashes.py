@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from ..._base.paths import PathError, write
+from ..._base.paths import PathError, read, write
 from ..._base.text import show
 from ..._base.values import MISSING, Json, Steps, walk
-from ..._evaluation.runner import Failure, Runner, Trouble
+from ..._evaluation.runner import Failure, Runner
 from ..._findings.finding import Finding
 from ..._findings.kinds import Kind
 from ..._model.suite import Case, Check, LoadedSuite
+from ..._search.crashes import cause_of, crash_on
 from ..._search.shrinking import shrink
 from ..._search.witnesses import as_mutation
-from ..._usercode.alarm import NO_RETURN
 from .facts import Crash
 
 _ODD_VALUES: list[Json] = [MISSING, None, [], {}, "", 0, -1, True, "x", 0.5, " ", [None], [{}], "é\n", 100_000]
@@ -25,13 +25,6 @@ _Edit = tuple[Steps, Json]
 _SINGLE_EDITS = 1500
 _COMBINATIONS = 300
 _REPORTED = 5
-
-
-def _crash(runner: Runner, document: Json) -> Failure | None:
-    failure = runner.ask(document).failure
-    if failure is None or failure.trouble in (Trouble.UNTRIED, Trouble.UNUSABLE):
-        return None
-    return failure._replace(message=NO_RETURN) if failure.trouble is Trouble.HUNG else failure
 
 
 def _edited(document: Json, edits: list[_Edit]) -> Json:
@@ -44,30 +37,36 @@ def _edited(document: Json, edits: list[_Edit]) -> Json:
 
 
 def find_crashes(suite: LoadedSuite, check: Check, runner: Runner) -> Iterator[Finding]:
-    examples = [case for case in suite.good if case.is_for(check)][:50]
-    places = [[steps for steps, _ in islice(walk(case.document), 500)] for case in examples]
-    found: dict[tuple[Trouble, str], tuple[Case, Json, Failure]] = {}
+    subject = check.subject
+    own = (case for case in suite.good if case.is_for(check))
+    examples = [case for case in own if read(case.document, subject.steps) is not MISSING][:50]
+    if not examples:
+        return
+    walks = (walk(read(case.document, subject.steps), subject.steps) for case in examples)
+    places = [[steps for steps, _ in islice(each, 500)] for each in walks]
+    found: dict[str, tuple[Case, Json, Failure]] = {}
 
-    def new_crash(document: Json) -> Failure | None:
-        error = _crash(runner, document)
-        return error if error and (error.trouble, error.cause) not in found else None
+    def new_crash(case: Case, document: Json) -> Failure | None:
+        error = crash_on(runner, document) if subject.allows(case.document, document) else None
+        return error if error and cause_of(error) not in found else None
 
     def try_on(case: Case, document: Json) -> None:
-        if error := new_crash(document):
-            found[error.trouble, error.cause] = case, document, error
+        if error := new_crash(case, document):
+            found[cause_of(error)] = case, document, error
 
     singles = (
         (case, steps, value) for value in _ODD_VALUES for case, own in _new_places(examples, places) for steps in own
     )
     for case, steps, value in islice(singles, _SINGLE_EDITS):
         try_on(case, _edited(case.document, [(steps, value)]))
-    if combined := _search(examples, places, lambda document: bool(new_crash(document))):
+    if combined := _search(examples, places, lambda case, document: bool(new_crash(case, document))):
         try_on(*combined)
     for case, document, error in islice(found.values(), _REPORTED):
-        smallest = shrink(document, (), lambda each: _crash(runner, each) == error, 300)  # noqa: B023
+        smallest = shrink(document, subject.steps, lambda each: crash_on(runner, each) == error, 300)  # noqa: B023
         witness = as_mutation(case, document)
         message = f"it crashes on {show(smallest, 120)} with {error.message}. Make it fail such a document."
-        yield Finding(Kind.CRASHES, message, check.place.position, check.id, facts=Crash(smallest, witness))
+        facts = Crash(smallest, witness, cause_of(error))
+        yield Finding(Kind.CRASHES, message, check.place.position, check.id, facts=facts)
 
 
 def _new_places(examples: list[Case], places: list[list[Steps]]) -> Iterator[tuple[Case, list[Steps]]]:
@@ -101,7 +100,9 @@ def _search(examples: list[Case], places: list[list[Steps]], crashes: Any) -> tu
     try:
         with _no_files():
             strategy = st.one_of([near(at) for at in range(len(examples))])
-            at, document = find(strategy, lambda each: crashes(each[1]), settings=bounded, random=random.Random(0))
+            at, document = find(
+                strategy, lambda each: crashes(examples[each[0]], each[1]), settings=bounded, random=random.Random(0)
+            )
     except HypothesisException:  # nothing found, or a check that crashes only sometimes
         return None
     return examples[at], document

@@ -30,6 +30,11 @@ class Crash(Facts):
     #: The smallest document that gives the same error.
     document: Json
     witness: Witness | None
+    crash_cause: str
+
+    @property
+    def cause(self) -> str:
+        return self.crash_cause
 
     def as_json(self) -> dict[str, Json]:
         return {"document": self.document, "witness": self.witness and self.witness.as_json()}
