@@ -1,0 +1,26 @@
+"""The audit's search for crashes."""
+
+import pytest
+from support import rule, suite_of
+
+
+def found(project, body, good, bad, *options, **more):
+    project.write("mine.py", f"import json, re\ndef f(d):\n    return bool({body})\n")
+    content = suite_of(rule("python", callable="mine.py:f"), [good], [bad], **more)
+    findings = project.validate(content, "--audit", *options)["findings"]
+    return [each for each in findings if each["kind"] in ("crashes",)]
+
+
+def test_a_shape_taken_for_granted_is_one_finding(project):
+    assert len(found(project, "d['a'] > 0 and d['b'] > 0", {"a": 1, "b": 1}, {"a": 0, "b": 1})) == 1
+
+
+@pytest.mark.parametrize("options", [[], ["--pressure"]])
+def test_a_crash_in_the_subject_is_reported_once(project, options):
+    crashes = found(project, "d['a'] / d['b'] > 1", {"a": 4, "b": 2}, {"a": 1, "b": 2}, *options, subject="b")
+    assert ["ZeroDivisionError" in each["message"] for each in crashes] == [True]
+
+
+def test_a_crash_in_the_examples_own_shape_comes_first(project):
+    first, _ = found(project, "d['a'] / d['b'] > 1", {"a": 4, "b": 2}, {"a": 1, "b": 2})
+    assert first["witness"]["document"] == {"a": 4, "b": 0}
