@@ -4,6 +4,7 @@ Every document that it shows was run on the real check. A path is a suite, a bar
 folder of either. Findings are warnings: they make the exit code 1 only with --fail-on=warning.
 
   checks-of-checks audit schemas/
+  checks-of-checks audit cards.checks.yaml --packet | any-model-cli | checks-of-checks audit cards.checks.yaml --from -
   checks-of-checks audit cards.checks.yaml --ask
   checks-of-checks audit cards.checks.yaml --bad k3f7ax --good p2m4qe
 """
@@ -25,6 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name in ("report", "fail-on"):
         parser.add_argument(f"--{name}", **SHARED_OPTIONS[name])
     parser.add_argument("--by", metavar="NAME", help="Who answers, or who made the proposals.")
+    proposing = parser.add_argument_group("proposals")
+    source = proposing.add_mutually_exclusive_group()
+    source.add_argument("--packet", action="store_true", help="Only print what a model needs to propose documents.")
+    source.add_argument("--from", dest="reply", metavar="FILE", help="Keep a reply's proposals (- is standard input).")
+    proposing.add_argument("--check", action="append", default=[], metavar="ID", help="Ask only about this check.")
     deciding = parser.add_argument_group("deciding")
     deciding.add_argument("--ask", action="store_true", help="Show each document, and take good, bad or skip.")
     for label in ("good", "bad"):
@@ -41,14 +47,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace, console: Console) -> int:
     from .audit_deciding import take_answers
     from .audit_listing import list_findings
+    from .audit_proposing import print_packet, take_reply
 
+    _refuse_mixtures(arguments)
+    if arguments.packet:
+        print_packet(_one_suite(arguments.paths), arguments.check, console)
+        return FINE
     cwd, reports = Path.cwd(), report_paths(arguments.report)
+    if arguments.reply is not None:
+        take_reply(_one_suite(arguments.paths), arguments, reports, console)
     if arguments.ask or arguments.good or arguments.bad:
         with opened(_one_suite(arguments.paths)) as evaluation:
             take_answers(arguments, evaluation, console)
         if not reports:
             return FINE
     return list_findings(arguments, reports, console, cwd)
+
+
+def _refuse_mixtures(arguments: argparse.Namespace) -> None:
+    if arguments.packet and (arguments.report or arguments.ask or arguments.good or arguments.bad):
+        raise Refusal("--packet only prints the packet. Run the audit with the other options afterwards.")
+    if arguments.check and not arguments.packet:
+        raise Refusal("--check needs --packet.")
+    is_deciding = arguments.ask or arguments.good or arguments.bad
+    if is_deciding and arguments.reply is not None:
+        raise Refusal("take the proposals first, and decide on them in a second command.")
 
 
 def _one_suite(paths: Sequence[str]) -> str:

@@ -2,16 +2,111 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from pathlib import Path
 
-from ..._findings.finding import Finding
-from ..._model.suite import LoadedSuite
+from ..._base.text import count, printable, shorten, show
+from ..._base.values import Json, digest, equal
+from ..._documents.journal import add_records, read_records
+from ..._documents.source import DocumentError, Place
+from ..._evaluation.runner import Reply, Trouble
+from ..._findings.kinds import Kind
+from ..._findings.problems import Keys, Problems
+from ..._model.suite import LoadedSuite, beside
+from ..._usercode.alarm import NO_RETURN
 from .leads import Lead, Target
+from .proposal import EXPECTATIONS, Proposal
+
+_REQUIRED: Keys = {"check": str, "document": object, "expect": str, "by": str}
+_OPTIONAL: Keys = {"reason": str, "operator": dict}
+_LONGEST_REASON = 400
+
+
+def proposals_file(suite: LoadedSuite) -> Path:
+    return beside(suite.path, suite.stem, "proposals")
 
 
 class StoredProposals:
     def __init__(self, suite: LoadedSuite) -> None:
-        self.errors: list[Finding] = []
+        self.file = proposals_file(suite)
+        self._problems = Problems()
+        self.errors = self._problems.errors
+        self._by_claim: dict[Hashable, Proposal] = {}
+        checks = {check.id for check in suite.checks if check.rule}
+        orphans: dict[str, list[int]] = {}
+        for line, proposal in self._read():
+            self._by_claim.setdefault(proposal.claim, proposal)
+            if proposal.check not in checks:
+                orphans.setdefault(proposal.check, []).append(line)
+        for name, lines in orphans.items():
+            self._problems.add(
+                Place.of_file(self.file, lines[0]),
+                f"the suite has no deterministic check {show(name)}, so {count(len(lines), 'proposal')} can't be "
+                "replayed. Correct the name in this file, or remove the lines that have it.",
+            )
+
+    def _read(self) -> Iterator[tuple[int, Proposal]]:
+        try:
+            records = read_records(self.file)
+        except DocumentError as error:
+            self._problems.unreadable(self.file, error)
+            return
+        for line, record in records:
+            if isinstance(record, DocumentError):
+                self._problems.unreadable(self.file, record)
+            elif proposal := _proposal(record, Place.of_file(self.file, line), self._problems):
+                yield line, proposal
+
+    def add(self, proposals: Iterable[Proposal]) -> list[Proposal]:
+        """Those that are new, which are then on disk."""
+        new: dict[Hashable, Proposal] = {}
+        for proposal in proposals:
+            if proposal.claim not in self._by_claim:
+                new.setdefault(proposal.claim, proposal)
+        if new:
+            add_records(self.file, [proposal.as_json() for proposal in new.values()])
+        self._by_claim.update(new)
+        return list(new.values())
 
     def disputes(self, target: Target) -> Iterator[Lead]:
-        return iter(())
+        for proposal in self._by_claim.values():
+            if proposal.check == target.check.id and (lead := dispute(proposal, target)):
+                yield lead
+
+
+def _proposal(record: Json, place: Place, problems: Problems) -> Proposal | None:
+    errors_before = len(problems.errors)
+    if isinstance(record, dict):  # a later version may add keys
+        record = {key: value for key, value in record.items() if key in _REQUIRED or key in _OPTIONAL}
+    fields = problems.fields(record, place, _REQUIRED, _OPTIONAL)
+    if "expect" in fields:
+        problems.choice(fields["expect"], place / "expect", EXPECTATIONS)
+    if len(problems.errors) > errors_before:
+        return None
+    return Proposal(**{"reason": "", **fields})
+
+
+def dispute(proposal: Proposal, target: Target) -> Lead | None:
+    """None when the check answers as expected, or when the suite's examples say that its answer is right."""
+    reply = target.prober.whole().ask(proposal.document)
+    if proposal.is_met_by(reply) or _is_labelled_so(proposal.document, reply, target):
+        return None
+    reason = shorten(" ".join(proposal.reason.split()), _LONGEST_REASON).rstrip(".")
+    message = f"{proposal.by} expects it to {proposal.expect}{': ' if reason else ''}{reason}."
+    if reply.failure:
+        trouble = NO_RETURN if reply.failure.trouble is Trouble.HUNG else reply.failure.message
+        message += f" The check gives no answer: {trouble.rstrip('.')}."
+    # One operator on several examples is one idea.
+    cause = digest([proposal.expect, proposal.operator, None if proposal.operator else proposal.document])
+    return Lead(Kind.DISPUTED, printable(message), cause, proposal.document, proposer=proposal.by)
+
+
+def _is_labelled_so(document: Json, reply: Reply, target: Target) -> bool:
+    if reply.fails is None:
+        return False
+    check = target.check
+    for case in target.suite.cases:
+        agrees = check.id in case.label.targets if reply.fails else case.kind == "good"
+        if agrees and not case.label.generated and case.is_for(check) and equal(case.document, document):
+            return True
+    return False

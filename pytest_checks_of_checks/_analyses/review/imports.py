@@ -1,76 +1,14 @@
-"""The project's own modules that a suite's Python files import, found by reading them."""
+"""The project's own modules that a suite's Python files import."""
 
 from __future__ import annotations
 
-import ast
-import os
-import sys
-import warnings
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..._documents.source import absolute
 from ..._model.suite import LoadedSuite
-from ..._usercode.importing import is_installed
-
-_OUR_PACKAGE = __name__.partition(".")[0]
+from ..._usercode.own_modules import own_modules
 
 
 def imported_files(suite: LoadedSuite, *, use_sys_path: bool = True) -> list[Path]:
-    """Those that aren't among its inputs. Where a name fits files in several folders, all of them count."""
-    pending = [path for path in suite.inputs if path.suffix == ".py" and not is_installed(path)]
-    roots = {suite.path.parent, suite.project, suite.project / "src"}
-    for path in pending:
-        roots.update((path.parent, _above_packages(path.parent)))
-    if use_sys_path:
-        roots.update(folder for folder in map(absolute, sys.path) if folder.is_relative_to(suite.project))
-    seen = set(pending)
-    while pending:
-        importer = pending.pop()
-        found = {file for file in _imports_of(importer, list(roots)) if not is_installed(file)}
-        pending += found - seen
-        seen |= found
-    return sorted(seen - suite.inputs.keys())
-
-
-def _above_packages(folder: Path) -> Path:
-    while os.path.isfile(folder / "__init__.py") and folder != folder.parent:
-        folder = folder.parent
-    return folder
-
-
-def _imports_of(file: Path, roots: Sequence[Path]) -> Iterator[Path]:
-    top = _above_packages(file.parent)
-    yield from _files_along(top, file.parent.relative_to(top).parts)
-    for level, name in _imported_names(file):
-        steps = [step for step in name.split(".") if step]
-        if level:
-            yield from _files_along(absolute(file.joinpath(*[".."] * level)), steps)
-        elif steps[0] != _OUR_PACKAGE:
-            for root in roots:
-                yield from _files_along(root, steps)
-
-
-def _imported_names(file: Path) -> Iterator[tuple[int, str]]:
-    """Each dotted name that may be a module, after the number of its leading dots."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            tree = ast.parse(file.read_bytes())
-    except (OSError, SyntaxError, ValueError):  # then Python can't import it either
-        return
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from ((0, alias.name) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from ((node.level, f"{node.module or ''}.{alias.name}") for alias in node.names)
-
-
-def _files_along(folder: Path, steps: Sequence[str]) -> Iterator[Path]:
-    """Importing a module also runs the packages above it."""
-    for step in steps:
-        for file in (folder / f"{step}.py", folder / step / "__init__.py"):
-            # The listing has the true letter case, which some file systems ignore and Python doesn't.
-            if os.path.isfile(file) and file.name in os.listdir(file.parent):
-                yield file
-        folder = folder / step
+    """Those that aren't among its inputs."""
+    modules = own_modules(suite.inputs, suite.path.parent, suite.project, use_sys_path=use_sys_path)
+    return sorted(modules - suite.inputs.keys())

@@ -1,0 +1,95 @@
+"""The files that a check is made of: its schemas, its source and the project's modules that this imports."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..._base.paths import read
+from ..._base.values import MISSING, Json
+from ..._documents.encoding import decode, read_bytes, unix_lines
+from ..._documents.globs import match_files
+from ..._documents.source import DocumentError, absolute, relative
+from ..._model.suite import Check, LoadedSuite
+from ..._rules.base import CompiledRule
+from ..._rules.command import Command
+from ..._rules.python import PluginRule, Python
+from ..._rules.schema import JsonSchema
+from ..._usercode.importing import is_installed
+from ..._usercode.own_modules import own_modules
+
+_LONGEST_TEXT = 400_000
+
+
+@dataclass(frozen=True)
+class Material:
+    """A file, or a part of one. It is a schema, or else text."""
+
+    name: str
+    text: str = ""
+    schema: Json = MISSING
+    #: Which part this is, or why the file is left out.
+    note: str = ""
+
+
+def name_of(path: Path, suite: LoadedSuite) -> str:
+    """The way to a file outside the project would tell of this machine's folders."""
+    is_near = path.is_relative_to(suite.project) or path.is_relative_to(suite.path.parent.parent)
+    return relative(path, suite.path.parent) if is_near and not is_installed(path) else path.name
+
+
+def materials_of(check: Check, suite: LoadedSuite) -> list[Material]:
+    assert check.rule is not None
+    rules = list(check.rule.tree())
+    schemas = {
+        document.place.source.path: document.place.source.value
+        for rule in rules
+        if isinstance(rule, JsonSchema)
+        for document in rule.bundle.documents
+        if document.place.source.path != suite.path  # an inline schema is shown with its rule
+    }
+    named = [path for rule in rules for path in _files_of(rule, suite) if not is_installed(path)]
+    imported = sorted(own_modules(named, suite.path.parent, suite.project))
+    texts = [path for path in dict.fromkeys([*named, *imported]) if path not in schemas]
+    return [
+        *(Material(name_of(path, suite), schema=schema) for path, schema in schemas.items()),
+        *(_text_of(path, suite) for path in texts),
+    ]
+
+
+def _files_of(rule: CompiledRule, suite: LoadedSuite) -> Iterator[Path]:
+    folder = rule.place.source.path.parent
+    if isinstance(rule, Python):
+        yield from rule.function.files
+    elif isinstance(rule, PluginRule):
+        yield from (path for path in suite.inputs if path.suffix == ".py")
+    elif isinstance(rule, Command):
+        yield from (path for name in _file_names(rule.argv) if (path := absolute(folder / name)) in suite.inputs)
+    patterns = read(rule.place.source.value, (*rule.place.steps, "files"))
+    if patterns is MISSING or "files" in rule.options:  # a plugin's own key
+        return
+    if isinstance(patterns, str):
+        patterns = [patterns]
+    for pattern in patterns:
+        yield from (path for name in match_files(folder, pattern) if (path := absolute(folder / name)) in suite.inputs)
+
+
+def _file_names(argv: list[str]) -> Iterator[str]:
+    for argument in argv:
+        yield from (argument, argument.partition("=")[2])
+    for flag, module in itertools.pairwise(argv):
+        if flag == "-m":
+            yield from (module.replace(".", "/") + ending for ending in (".py", "/__main__.py", "/__init__.py"))
+
+
+def _text_of(path: Path, suite: LoadedSuite) -> Material:
+    name = name_of(path, suite)
+    try:
+        text = unix_lines(decode(read_bytes(path)))
+    except DocumentError:
+        return Material(name, note="Left out: it can't be read as text.")
+    if len(text) > _LONGEST_TEXT:
+        return Material(name, text[:_LONGEST_TEXT], note=f"Only the first {_LONGEST_TEXT:,} characters.")
+    return Material(name, text)

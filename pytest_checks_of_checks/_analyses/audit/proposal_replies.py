@@ -1,0 +1,120 @@
+"""Reading the proposals in a model's reply. A bad entry costs only itself."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ..._base import limits
+from ..._base.text import did_you_mean, printable, show
+from ..._base.values import Json, depth_of, kind_of
+from ..._documents.json_format import parse_strict
+from ..._documents.source import DocumentError
+from ..._judgment.replies import find_json, without_thinking
+from ..._model.suite import Check, LoadedSuite
+from .proposal import EXPECTATIONS, Proposal
+from .proposed_operators import EntryError, documents_made_by
+
+_LIST_START = re.compile(r'"proposals"\s*:\s*\[')
+_BETWEEN_ENTRIES = re.compile(r"[\s,]*")
+
+
+class ReplyError(ValueError):
+    """There is no list of proposals in it."""
+
+
+class Reading(NamedTuple):
+    entries: int
+    proposals: Sequence[Proposal]
+    #: For each entry that was skipped, its number and the cause.
+    skipped: Sequence[str]
+
+
+def read_reply(text: str, suite: LoadedSuite, by: str) -> Reading:
+    entries = _entries(text)
+    proposals: list[Proposal] = []
+    skipped = []
+    for number, entry in enumerate(entries, 1):
+        try:
+            proposals += _proposals(entry, suite, by)
+        except EntryError as error:
+            skipped.append(printable(f"proposal {number}: {error}"))
+    return Reading(len(entries), proposals, skipped)
+
+
+def _entries(text: str) -> list[Json]:
+    """An entry that isn't strict JSON is a DocumentError."""
+    reply = find_json(text)
+    listed = reply.get("proposals") if isinstance(reply, dict) else None
+    if isinstance(listed, list):
+        return listed
+    text = without_thinking(text)
+    if _LIST_START.search(text):
+        return list(_one_by_one(text))
+    if isinstance(reply, list) and any(isinstance(entry, dict) for entry in reply):
+        return reply
+    start = f"It starts with {show(text, 60)}." if text else "It is empty."
+    raise ReplyError(f'it holds no JSON of the form {{"proposals": [...]}}. {start}')
+
+
+def _one_by_one(text: str) -> Iterator[Json]:
+    """For a reply that is cut off, or holds a NaN, or stands in prose with no fence or several."""
+    decoder, at = json.JSONDecoder(strict=False), 0
+    while start := _LIST_START.search(text, at):
+        at = _next_entry(text, start.end())
+        while not text.startswith("]", at):
+            try:
+                end = decoder.raw_decode(text, at)[1]
+            except (ValueError, RecursionError):
+                yield DocumentError("it is cut off or is not JSON, so the rest of the list can't be read.")
+                break
+            try:
+                yield parse_strict(text[at:end])
+            except DocumentError as error:
+                yield error
+            at = _next_entry(text, end)
+
+
+def _next_entry(text: str, at: int) -> int:
+    gap = _BETWEEN_ENTRIES.match(text, at)
+    return gap.end() if gap else at
+
+
+def _proposals(entry: Json, suite: LoadedSuite, by: str) -> list[Proposal]:
+    if isinstance(entry, DocumentError):
+        raise EntryError(str(entry))
+    if not isinstance(entry, dict):
+        raise EntryError(f"expected an object, not {kind_of(entry)}.")
+    check = _check(entry, suite)
+    expect, reason = entry.get("expect"), entry.get("reason") or ""
+    if expect not in EXPECTATIONS:
+        raise EntryError(f'"expect" must be "pass" or "fail", not {show(expect, 40)}.')
+    if not isinstance(reason, str):
+        raise EntryError(f'"reason" must be a string, not {kind_of(reason)}.')
+    operator = entry.get("operator")
+    if operator is None and "document" not in entry:
+        raise EntryError('it needs "document", or "operator" and "applies_to".')
+    if operator is not None and entry.get("document") is not None:
+        raise EntryError('it has both "document" and "operator". Give one.')
+    documents = [entry["document"]] if operator is None else documents_made_by(entry, suite, check)
+    if any(depth_of(document) >= limits.DEPTH for document in documents):  # its stored line is one level deeper
+        raise EntryError(f"the document {limits.TOO_DEEP}.")
+    return [Proposal(check.id, document, expect, reason, by, operator) for document in documents]
+
+
+def _check(entry: dict[str, Json], suite: LoadedSuite) -> Check:
+    name = entry.get("check")
+    if not isinstance(name, str):
+        raise EntryError('it needs "check", with the id of a check.')
+    return check_named(name, suite)
+
+
+def check_named(name: str, suite: LoadedSuite) -> Check:
+    checks = {check.id: check for check in suite.checks}
+    if name not in checks:
+        raise EntryError(f"unknown check {show(name)}. {did_you_mean(name, checks)}")
+    if checks[name].rule is None:
+        raise EntryError(f"{show(name)} is a judgment check, which has no rule to run.")
+    return checks[name]
