@@ -14,6 +14,7 @@ from .vocabulary import VALIDATING, is_well_formed
 
 #: What the solver only comes close to.
 _INEXACT = {"$dynamicRef", "$recursiveRef", "unevaluatedItems"}
+_BRANCHING = ("allOf", "anyOf", "oneOf", "if", "then", "else", "dependencies", "dependentSchemas")
 
 
 class _ReadAlready:
@@ -115,6 +116,3 @@ class Survey(Bundle):
             if edge and edge[0] in _BRANCHING and parent in self.reachable and (edge, location) in self.edges(parent):
                 return list(dict.fromkeys([*found, *self.surroundings(parent)]))
         return found
-
-
-_BRANCHING = ("allOf", "anyOf", "oneOf", "if", "then", "else", "dependencies", "dependentSchemas")

@@ -99,7 +99,7 @@ def _applied(bundle: Bundle) -> set[tuple[Path, Steps]]:
     """The places of its schemas and their keywords."""
     if bundle not in _APPLIED:
         found = _APPLIED[bundle] = set()
-        for location in bundle.reachable:
+        for location in filter(bundle.keywords, bundle.reachable):  # a part lists the others' fields as `{}`
             place = bundle.place(location)
             found.add((place.source.path, place.steps))
             found.update((place.source.path, (*place.steps, key)) for key in bundle.keywords(location))

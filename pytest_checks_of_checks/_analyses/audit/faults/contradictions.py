@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ...._base.paths import last_step
 from ...._base.text import nearest, show, some
-from ...._base.values import Json, Steps
+from ...._base.values import Json, Steps, kind_of
 from ...._schemas.bundle import Location
 from ...._search.solver.choices import with_property
 from ...._search.solver.contrasting import Contrast, ContrastingSolver, without
 from ...._search.solver.nodes import Node, meets, nodes_for_key
 from .fault import Fault, Sort, exactly
+
+_SIMPLE = ("type", "enum", "pattern", "format", "multipleOf", "required", "uniqueItems")
 
 
 def rejected_values(solver: ContrastingSolver, location: Location) -> Iterator[Fault]:
@@ -46,7 +49,16 @@ def _rejected(
         message += f" The schema also rejects {some(others)}."
     step = f"Correct the {noun}, or change {show(keyword) if keyword else 'the schema'} to allow it."
     contrast = Contrast(exactly(value), location, lambda node: {"anyOf": [exactly(value), without(node)]}, fails=True)
-    yield Fault(sort, location, steps, message, step, contrast, slip=show(value))
+    # An author's examples go wrong in one way, such as all being written as text.
+    slip = kind_of(value) if sort is Sort.REJECTED_EXAMPLE else show(value)
+    if _is_under_its_name(location, value):
+        step = f"Give only what is under {show(location.steps[-1])}, without the key."
+    yield Fault(sort, location, steps, message, step, contrast, slip)
+
+
+def _is_under_its_name(location: Location, value: Json) -> bool:
+    """Some authors show every example as it would look in the object around it."""
+    return isinstance(value, dict) and last_step(location.steps) in value
 
 
 def _objector(solver: ContrastingSolver, location: Location, value: Json) -> str | None:
@@ -57,9 +69,6 @@ def _objector(solver: ContrastingSolver, location: Location, value: Json) -> str
             if is_simple and not meets({key: content}, value):
                 return key
     return None
-
-
-_SIMPLE = ("type", "enum", "pattern", "format", "multipleOf", "required", "uniqueItems")
 
 
 def impossible_names(solver: ContrastingSolver, location: Location) -> Iterator[Fault]:

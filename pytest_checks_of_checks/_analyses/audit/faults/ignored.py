@@ -11,6 +11,7 @@ from ...._schemas.keywords import DRAFT_URIS, LATEST, in_effect
 from ...._schemas.vocabulary import APPLIES_TO, VALIDATING, is_well_formed, spelt_like
 from ...._search.solver.choices import all_of
 from ...._search.solver.contrasting import Contrast, ContrastingSolver, value_for, without
+from ...._search.solver.nodes import NUMBER_TYPES, of_type
 from .fault import Fault, Sort
 
 _DRAFT_NAMES = {4: "4", 6: "6", 7: "7", 2019: "2019-09", 2020: "2020-12"}
@@ -90,10 +91,18 @@ def wrong_type(solver: ContrastingSolver, location: Location) -> Iterator[Fault]
         if contrast is None and (meant or key in _HARMLESS):
             continue
         reported.add(APPLIES_TO[key])
+        contrast = contrast or _with_type(location, APPLIES_TO[key])
         message = (
             f"{show(key)} applies only to {APPLIES_TO[key]}s, and the type is {show(declared)}, so it checks nothing."
         )
         yield Fault(Sort.WRONG_TYPE, location, (key,), message, step, contrast)
+
+
+def _with_type(location: Location, name: str) -> Contrast:
+    """The other reading: the keyword is right, and the type is wrong."""
+    wanted = of_type(*NUMBER_TYPES) if name == "number" else of_type(name)
+    filled = {**wanted, "minLength": 1, "minItems": 1}
+    return Contrast(filled, location, lambda node: {**without(node), **wanted}, fails=True)
 
 
 def _counterpart(key: str, keywords: dict[str, Json], types: list[str]) -> tuple[dict[str, Json], str]:

@@ -13,7 +13,7 @@ from ...._schemas.survey import Survey
 from ...._search.solver.contrasting import ContrastingSolver
 from .anchors import loose_anchors
 from .contradictions import impossible_names, rejected_values
-from .fault import Fault
+from .fault import Fault, Sort
 from .ignored import beside_reference, misspelt, not_in_draft, wrong_type
 from .overlaps import overlaps
 
@@ -54,11 +54,14 @@ def _with_repeats_last(faults: list[Fault], survey: Survey) -> list[Fault]:
         slips.setdefault((fault.sort, fault.steps[0], fault.slip, fault.location.document), []).append(fault)
     firsts, repeats = [], []
     for first, *others in slips.values():
-        if unlisted := others[_REPEATS_SHOWN:]:
+        is_habit = first.sort is Sort.REJECTED_EXAMPLE and len(others) > _REPEATS_SHOWN
+        shown = 0 if is_habit else _REPEATS_SHOWN
+        if unlisted := others[shown:]:
             lines = [survey.place(each.location.below(each.steps)).line for each in unlisted]
-            where = some([f"line {line}" for line in lines if line], 10)
-            note = f" The same slip is at {count(len(unlisted), 'more place')} with no finding of their own: {where}."
+            where = some([str(line) for line in sorted(set(filter(None, lines)))], 10)
+            note = f" The same slip is at {count(len(unlisted), 'more place')}"
+            note += f" (lines: {where})." if where else "."
             first = replace(first, message=first.message + note)
         firsts.append(first)
-        repeats += others[:_REPEATS_SHOWN]
+        repeats += others[:shown]
     return [*firsts, *repeats]

@@ -26,7 +26,7 @@ def overlaps(solver: ContrastingSolver, location: Location) -> Iterator[Fault]:
     survey = solver.survey
     branches = solver.node(location).get("oneOf", [])
     places = [location.below(("oneOf", index)) for index in range(len(branches))]
-    if len(branches) < 2:
+    if len(branches) < 2 or any(map(_only_forbids, branches)):
         return
     around = [without(solver.node(each), "allOf", "anyOf", "oneOf", "if") for each in survey.surroundings(location)]
     parts = [[solver.node(each) for each in survey.conjuncts(place)] for place in places]
@@ -41,6 +41,12 @@ def overlaps(solver: ContrastingSolver, location: Location) -> Iterator[Fault]:
             contrast = Contrast(exactly(value), location, _as_any_of, fails=True)
             yield Fault(Sort.OVERLAP, location, ("oneOf",), message, step, contrast, slip=show(value))
             return
+
+
+def _only_forbids(branch: Node) -> bool:
+    """With such a branch the `oneOf` is a piece of logic, in which two matches are meant to fail."""
+    keywords = branch.keys() - {"hints", "answers"}
+    return keywords == {"not"} or (keywords == {"anyOf"} and all(map(_only_forbids, branch["anyOf"])))
 
 
 def _as_any_of(node: Node) -> Node:
