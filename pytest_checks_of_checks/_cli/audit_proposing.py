@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 
 from .._analyses.audit.auditing import target_of
@@ -30,7 +30,8 @@ class Intake:
         limits.make_room_for_depth()
         self._evaluation = evaluation
         self._stored = StoredProposals(evaluation.suite)
-        self.read = self.usable = self.kept = self.skipped = self.disputed = 0
+        self._disputed: set[Hashable] = set()
+        self.read = self.usable = self.kept = self.skipped = 0
 
     def take(self, reading: Reading) -> list[Proposal]:
         """Those of its proposals that give no finding."""
@@ -45,14 +46,14 @@ class Intake:
         suite = self._evaluation.suite
         targets = {check.id: target_of(self._evaluation, check) for check in suite.checks if check.id in checks}
         undisputed = [each for each in distinct.values() if dispute(each, targets[each.check]) is None]
-        self.disputed += len(distinct) - len(undisputed)
+        self._disputed |= distinct.keys() - {each.claim for each in undisputed}
         return undisputed
 
     def summary(self) -> str:
         parts = [f"{self.kept:,} kept in {shown(self._stored.file)}" if self.kept else "0 kept"]
         if self.usable > self.kept:
             parts.append(f"{self.usable - self.kept:,} known already")
-        parts += [f"{self.skipped:,} skipped", f"{self.disputed:,} disputed"]
+        parts += [f"{self.skipped:,} skipped", f"{len(self._disputed):,} disputed"]
         return f"Read {count(self.read, 'proposal')}: {', '.join(parts)}."
 
 

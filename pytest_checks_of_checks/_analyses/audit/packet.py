@@ -12,7 +12,7 @@ from ..._base.values import MISSING, Json
 from ..._model.suite import Check, LoadedSuite
 from ..._rules.python import PluginRule, Python
 from .packet_examples import examples_section
-from .packet_files import Material, materials_of, name_of
+from .packet_files import Material, materials_of, name_apart, name_of
 from .packet_markdown import fenced, json_block, one_line
 from .packet_words import INSTRUCTIONS, REPLY_FORM, RULE_MEANINGS, STYLE_MEANINGS
 
@@ -90,6 +90,8 @@ def _portable(spec: Json, suite: LoadedSuite) -> Json:
         return spec
     rules = {key: _portable(spec[key], suite) for key in _KEYS_THAT_HOLD_RULES if key in spec}
     files = {key: _without_folders(spec[key], suite) for key in _KEYS_THAT_NAME_FILES if key in spec}
+    if spec.get("rule") == "json_schema" and (name := name_apart(spec["schema"])):
+        files["schema"] = name
     return {**spec, **rules, **files}
 
 

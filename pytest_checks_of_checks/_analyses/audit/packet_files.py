@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import hashlib
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..._base.paths import read
-from ..._base.values import MISSING, Json
+from ..._base.values import MISSING, Json, canonical, size_of
 from ..._documents.encoding import decode, read_bytes, unix_lines
 from ..._documents.globs import match_files
 from ..._documents.source import DocumentError, absolute, relative
@@ -21,6 +22,7 @@ from ..._usercode.importing import is_installed
 from ..._usercode.own_modules import own_modules
 
 _LONGEST_TEXT = 400_000
+_LONGEST_INLINE_SCHEMA = 2_000
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,13 @@ def name_of(path: Path, suite: LoadedSuite) -> str:
     return relative(path, suite.path.parent) if is_near and not is_installed(path) else path.name
 
 
+def name_apart(schema: Json) -> str | None:
+    """A long inline schema is shown as a file, so that it can be split like one."""
+    if not isinstance(schema, dict) or size_of(schema) <= _LONGEST_INLINE_SCHEMA:
+        return None
+    return f"inline-{hashlib.sha256(canonical(schema)).hexdigest()[:8]}.json"
+
+
 def materials_of(check: Check, suite: LoadedSuite) -> list[Material]:
     assert check.rule is not None
     rules = list(check.rule.tree())
@@ -53,7 +62,9 @@ def materials_of(check: Check, suite: LoadedSuite) -> list[Material]:
     named = [path for rule in rules for path in _files_of(rule, suite) if not is_installed(path)]
     imported = sorted(own_modules(named, suite.path.parent, suite.project))
     texts = [path for path in dict.fromkeys([*named, *imported]) if path not in schemas]
+    inline = [rule.options["schema"] for rule in rules if isinstance(rule, JsonSchema)]
     return [
+        *(Material(name, schema=schema) for schema in inline if (name := name_apart(schema))),
         *(Material(name_of(path, suite), schema=schema) for path, schema in schemas.items()),
         *(_text_of(path, suite) for path in texts),
     ]

@@ -1,0 +1,135 @@
+"""Splitting a packet into parts that fit a model. Each part is a packet that stands alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from ..._base.paths import format_pointer
+from ..._base.text import shorten, some
+from ..._base.values import MISSING, Json, Steps, members
+from ..._model.suite import Check, LoadedSuite
+from .packet import material_block, packet, whole_packet
+from .packet_files import Material, materials_of
+from .packet_markdown import one_line
+
+SMALLEST_PART = 8_000
+#: For a fragment's heading and note.
+_MARGIN = 900
+_LEAST_ROOM_FOR_FILES = 1_500
+_ONLY_A_PART = "The rest is sent separately, so take nothing for missing because it isn't here."
+_Item = TypeVar("_Item")
+
+
+class Part(NamedTuple):
+    checks: Sequence[Check]
+    text: str
+
+
+class PartSizeError(ValueError):
+    pass
+
+
+def parts_of(suite: LoadedSuite, checks: Sequence[Check], size: int) -> list[Part]:
+    """`size` is in characters."""
+    whole = whole_packet(suite, checks)
+    if len(whole) <= size:
+        return [Part(checks, whole)]
+    splitter = _Splitter(suite, checks, size)
+    return [part for group in splitter.groups() for part in splitter.parts(group)]
+
+
+class _Splitter:
+    def __init__(self, suite: LoadedSuite, checks: Sequence[Check], size: int) -> None:
+        self._suite, self._size = suite, size
+        self._materials = {check: materials_of(check, suite) for check in checks}
+
+    def _packet(self, checks: Sequence[Check], materials: Sequence[Material]) -> str:
+        return packet(self._suite, checks, materials, self._size // 5)
+
+    def _shared(self, checks: Sequence[Check]) -> list[Material]:
+        every = (material for check in checks for material in self._materials[check])
+        return list({material.name: material for material in every}.values())
+
+    def groups(self) -> list[list[Check]]:
+        groups: list[list[Check]] = []
+        for check in self._materials:
+            if groups and self._can_join(check, groups[-1]):
+                groups[-1].append(check)
+            else:
+                groups.append([check])
+        return groups
+
+    def _can_join(self, check: Check, group: list[Check]) -> bool:
+        joined = [*group, check]
+        if len(self._packet(joined, self._shared(joined))) <= self._size:
+            return True
+        # Checks of one large schema go together, or each would need all of its parts.
+        has_same_files = self._materials[check] == self._materials[group[0]]
+        return has_same_files and len(self._packet(joined, [])) <= self._size // 2
+
+    def parts(self, checks: Sequence[Check]) -> Iterator[Part]:
+        materials = self._shared(checks)
+        whole = self._packet(checks, materials)
+        if len(whole) <= self._size:
+            yield Part(checks, whole)
+            return
+        room = self._size - len(self._packet(checks, [Material("")]))
+        if room < _LEAST_ROOM_FOR_FILES:
+            raise PartSizeError(f"the check {one_line(checks[0].id)} doesn't fit in {self._size:,} characters")
+        fragments = (fragment for material in materials for fragment in _fragments(material, room))
+        for batch in _batches(fragments, lambda each: len(material_block(each) + "\n\n"), room):
+            yield Part(checks, self._packet(checks, batch))
+
+
+def _fragments(material: Material, room: int) -> Iterator[Material]:
+    if len(material_block(material)) < room:
+        yield material
+    elif material.schema is MISSING:
+        yield from _of_text(material, room - _MARGIN)
+    else:
+        yield from _of_schema(material.name, material.schema, (), room - _MARGIN)
+
+
+def _of_text(material: Material, room: int) -> Iterator[Material]:
+    lines = (shorten(line, room - 1) for line in material.text.split("\n"))
+    first = 1
+    for batch in _batches(lines, lambda line: len(line) + 1, room):
+        note = f"Only lines {first} to {first + len(batch) - 1}. {_ONLY_A_PART}"
+        yield Material(material.name, "\n".join(batch), note=note)
+        first += len(batch)
+
+
+def _of_schema(name: str, value: Json, steps: Steps, room: int) -> Iterator[Material]:
+    """Cut between members, and inside one only when it is too large alone."""
+    place = shorten(one_line(f"#{format_pointer(steps)}"), 200)
+    if not members(value):
+        yield Material(name, shorten(one_line(value), room), note=f"Only the start of {place}. {_ONLY_A_PART}")
+        return
+    inner = dict(members(value))
+    sizes = {key: len(one_line({key: item})) for key, item in inner.items()}
+    for keys in _batches((key for key in inner if sizes[key] <= room), sizes.__getitem__, room):
+        chosen = {key: inner[key] for key in keys}
+        note = f"Only some members of {place}."
+        if isinstance(value, list):
+            note = f"Only some items of the list {place}, by their index."
+        elif others := [one_line(key) for key in inner if key not in chosen]:
+            note += f" It also has {shorten(some(others, 20), 300)}."
+        yield Material(name, one_line(chosen), note=f"{note} {_ONLY_A_PART}")
+    for key, item in inner.items():
+        if sizes[key] > room:
+            yield from _of_schema(name, item, (*steps, key), room)
+
+
+def _batches(items: Iterable[_Item], size_of: Callable[[_Item], int], room: int) -> Iterator[list[_Item]]:
+    batch: list[_Item] = []
+    used = 0
+    for item in items:
+        size = size_of(item)
+        if batch and used + size > room:
+            yield batch
+            batch, used = [], 0
+        batch.append(item)
+        used += size
+    if batch:
+        yield batch
