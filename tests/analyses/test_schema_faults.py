@@ -37,6 +37,8 @@ NUMBERS = [{"type": "integer"}, {"type": "number"}]
 #: As written, as meant, the pointer below the property, and whether the witness passes as written.
 FAULTS = [
     (TYPO, {"type": "array", "minItems": 1}, "minitems", True),
+    ({"type": "object", "max_count": 1}, {"maxProperties": 1}, "max_count", True),
+    ({"type": "string", "pattern": r"^a|b$(?!\n)"}, {"pattern": "^(a|b)$"}, "pattern", True),
     ({"requierd": ["a"]}, {"required": ["a"]}, "requierd", True),
     ({"propertes": {"a": {"$ref": NAME}}}, {"properties": {"a": {"$ref": NAME}}}, "propertes", True),
     ({"ref": NAME}, {"$ref": NAME}, "ref", True),

@@ -10,12 +10,15 @@ from ...._patterns.ecma import CLASS, ESCAPE, from_ecma
 from ...._patterns.samples import samples
 from ...._schemas.bundle import Location
 from ...._schemas.engine import keyword_test
+from ...._schemas.vocabulary import is_well_formed
 from ...._search.solver.choices import with_property
 from ...._search.solver.contrasting import Contrast, ContrastingSolver, without
 from ...._search.solver.nodes import Node, meets
 from .fault import Fault, Sort, exactly
 
 _TOKEN = re.compile(rf"{ESCAPE}|{CLASS}|[\s\S]")
+#: Authors add a look-ahead for engines whose `$` allows a last line feed.
+_ANCHORED = re.compile(r"\^(?P<body>.*)(?P<end>\$(?:\(\?![^()]*\))?)", re.DOTALL)
 _JUNK = ("junk", "!", " junk!", "0")
 
 
@@ -51,16 +54,20 @@ def _fault(location: Location, steps: tuple[str, ...], pattern: str, junk: str, 
 
 
 def _grouped(pattern: str) -> str:
-    return f"^(?:{pattern.removeprefix('^').removesuffix('$')})$"
+    parts = _ANCHORED.fullmatch(pattern)
+    assert parts is not None
+    return f"^(?:{parts['body']}){parts['end']}"
 
 
 def _junk_for(pattern: str) -> list[str]:
     """Texts that match only because the alternatives aren't grouped."""
-    if not (pattern.startswith("^") and pattern.endswith("$")):
+    if not _ANCHORED.fullmatch(pattern):
         return []
     alternatives = _alternatives(pattern)
     first, last = alternatives[0], alternatives[-1]
-    if len(alternatives) == 1 or "$" in first or "^" in last or last[-1] != "$":
+    if len(alternatives) == 1 or "$" in first or "^" in last or "$" not in last:
+        return []
+    if not is_well_formed("pattern", _grouped(pattern)):
         return []
     written, meant = keyword_test("pattern", pattern), keyword_test("pattern", _grouped(pattern))
     sound = [text for text in samples(from_ecma(_grouped(pattern))) if text.isprintable()]

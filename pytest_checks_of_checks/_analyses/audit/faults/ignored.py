@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ...._base.text import show, some
@@ -30,6 +31,7 @@ _BOUNDS = {
     "object": ("minProperties", "maxProperties"),
     "number": ("minimum", "maximum"),
 }
+_SOME_BOUND = re.compile(r"(min|max)(?:imum)?[_-]?(?:size|count|len|elements)", re.IGNORECASE)
 #: Habit puts these on values of every type, where they stand for no other constraint.
 _HARMLESS = ("additionalProperties", "uniqueItems")
 
@@ -37,12 +39,21 @@ _HARMLESS = ("additionalProperties", "uniqueItems")
 def misspelt(solver: ContrastingSolver, location: Location) -> Iterator[Fault]:
     schema = solver.survey.schema(location)
     for key, value in schema.items():
-        keyword = spelt_like(key)
+        keyword = _bound_for(key, schema.get("type")) or spelt_like(key)
         if keyword is None or keyword in schema or not is_well_formed(keyword, value):
             continue
         if contrast := _if_heeded(solver, location, {**schema, keyword: value}, keyword):
             message = f"{show(key)} is no keyword, so it checks nothing."
             yield Fault(Sort.MISSPELT, location, (key,), message, f"Write {show(keyword)}.", contrast)
+
+
+def _bound_for(key: str, declared: Json) -> str | None:
+    """Other languages have one name for the bounds of every type."""
+    match = _SOME_BOUND.fullmatch(key)
+    if match is None or not isinstance(declared, str) or declared not in _BOUNDS:
+        return None
+    least, most = _BOUNDS[declared]
+    return least if match[1].lower() == "min" else most
 
 
 def not_in_draft(solver: ContrastingSolver, location: Location) -> Iterator[Fault]:
