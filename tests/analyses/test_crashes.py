@@ -1,5 +1,7 @@
 """The audit's search for crashes."""
 
+import sys
+
 import pytest
 from support import rule, suite_of
 
@@ -24,3 +26,10 @@ def test_a_crash_in_the_subject_is_reported_once(project, options):
 def test_a_crash_in_the_examples_own_shape_comes_first(project):
     first, _ = found(project, "d['a'] / d['b'] > 1", {"a": 4, "b": 2}, {"a": 1, "b": 2})
     assert first["witness"]["document"] == {"a": 4, "b": 0}
+
+
+def test_a_command_that_gives_no_answer_is_a_crash(project):
+    project.write("lint.py", "import json, sys\nn = json.load(sys.stdin)['n']\nsys.exit(3 if n == 0 else int(n < 2))\n")
+    content = suite_of(rule("command", argv=[sys.executable, "-S", "lint.py"]), [{"n": 4}], [{"n": 1}])
+    findings = project.validate(content, "--audit")["findings"]
+    assert [each["witness"]["document"] for each in findings if each["kind"] == "crashes"] == [{"n": 0}]

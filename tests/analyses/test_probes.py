@@ -1,5 +1,7 @@
 """Each probe shows a faulty check, and is silent on the mended one."""
 
+import sys
+
 import pytest
 from support import rule, suite_of
 
@@ -30,3 +32,75 @@ def test_a_probe_tells_a_faulty_check_from_a_mended_one(project, faulty, mended,
 def test_probes_keep_to_the_subject(project):
     body, good, bad = "re.match('on', d['a']) and re.match('on', d['b'])", {"a": "on", "b": "on"}, {"a": "", "b": ""}
     assert [each["path"] for each in found(project, body, good, bad, subject="b")] == ["b"]
+
+
+SECRET = "not re.search(r'key:\\n', d)"
+IN_RANGE = "not (float(d) < 0 or float(d) > 9)"
+NUMERAL = "re.fullmatch('-?[0-9]+|nan', d) and "
+OBJECT = "re.fullmatch(r'(?s)\\s*{.*}\\s*', d)"
+NO_SECRET = "not re.search(r'(?i)a\\s+secret', d)"
+#: For each: a check, its good and its bad example, and the document that shows its fault.
+FAULTY = {
+    "nan": (NUMERAL + IN_RANGE, "5", "12", "nan"),
+    "crlf evades": (SECRET, "All is well", "key:\n123", "key:\r\n123"),
+    "crlf breaks": ("'Name:\\n' in d", "Name:\nAda", "Ada", "Name:\r\nAda"),
+    "fence": (OBJECT, '{"a": "b"}', "no", '```json\n{"a": "b"}\n```'),
+    "whole number": ("isinstance(d['n'], float)", {"n": 2.5}, {"n": "a"}, {"n": 2}),
+    "line feed": ("re.match('[a-z]+$', d)", "abc", "a bc", "abc\n"),
+    "zero width": (NO_SECRET, "All is well", "It is a secret", "It is a s\u200becret"),
+    "curly": ('"can\'t" not in d.lower()', "All is well", "I can't", "I can\u2019t"),
+}
+#: Each answers that document as the faulty check does, and only the probe's control tells them apart.
+MEANT_SO = {
+    "nan with no range": (NUMERAL + "True", "5", "five", "nan"),
+    "nan as any word": ("not d.lstrip('-').isdigit() or 0 <= int(d) <= 9", "5", "12", "nan"),
+    "crlf where no text is forbidden": ("not d.startswith('key:\\n')", "All is well", "key:\n123", "key:\r\n123"),
+    "crlf is known bad": ("'\\r' not in d", "Name:\nAda", "a\r\nb", "Name:\r\nAda"),
+    "crlf in an exact text": ("d == 'Name:\\nAda'", "Name:\nAda", "Ada", "Name:\r\nAda"),
+    "fence is known bad": (OBJECT, '{"a": "b"}', "```\n{}\n```", '```json\n{"a": "b"}\n```'),
+    "fence on an exact text": ("d == json.dumps({'a': 'b'})", '{"a": "b"}', "no", '```json\n{"a": "b"}\n```'),
+    "whole number out of range": ("2 < d['n'] < 3", {"n": 2.5}, {"n": 7.5}, {"n": 2}),
+    "line feed where no example minds space": ("re.match('[a-z]+$', d)", "abc", "123", "abc\n"),
+    "line feed as any space": ("d.strip().isalpha()", "abc", "a bc", "abc\n"),
+    "zero width in a plain list": (
+        "'a secret' not in d.lower()",
+        "All is well",
+        "It is a secret",
+        "It is a s\u200becret",
+    ),
+    "curly in code": ("\"x['k']\" not in d", "All is well", "y = x['k']", "y = x[\u2018k\u2019]"),
+}
+MENDED = {
+    "nan": NUMERAL + "0 <= float(d) <= 9",
+    "crlf evades": "not re.search(r'key:\\r?\\n', d)",
+    "crlf breaks": "'Name:' in d.splitlines()",
+    "fence": "re.search(r'(?s){.*}', d)",
+    "whole number": "type(d['n']) in (int, float)",
+    "line feed": "re.fullmatch('[a-z]+', d)",
+    "zero width": "not re.search(r'(?i)a\\s+secret', d.replace('\\u200b', ''))",
+    "curly": "not re.search('(?i)can.t', d.replace('\\u200b', ''))",
+}
+
+
+def witnesses(project, body, good, bad):
+    return [each["witness"]["document"] for each in found(project, body, good, bad)]
+
+
+@pytest.mark.parametrize("name", FAULTY)
+def test_a_probe_shows_the_fault_until_it_is_mended(project, name):
+    body, good, bad, witness = FAULTY[name]
+    assert witness in witnesses(project, body, good, bad)
+    assert witnesses(project, MENDED[name], good, bad) == []
+
+
+@pytest.mark.parametrize("name", MEANT_SO)
+def test_its_control_keeps_a_probe_quiet(project, name):
+    body, good, bad, document = MEANT_SO[name]
+    assert document not in witnesses(project, body, good, bad)
+
+
+def test_a_command_is_probed(project):
+    project.write("lint.py", "import sys\nsys.exit(not sys.stdin.read().strip('\"').startswith('on'))\n")
+    content = suite_of(rule("command", argv=[sys.executable, "-S", "lint.py"]), ["on"], ["up"])
+    findings = project.validate(content, "--audit")["findings"]
+    assert [each["witness"]["document"] for each in findings if "id" in each] == ["onxx !?"]

@@ -1,7 +1,7 @@
 """The audit's search for time that grows faster than the input."""
 
 import pytest
-from support import rule, suite_of
+from support import kinds, rule, suite_of
 
 
 def found(project, body, good, bad, *options, **more):
@@ -14,3 +14,14 @@ def found(project, body, good, bad, *options, **more):
 @pytest.mark.parametrize(("body", "findings"), [("not re.search('[a-z]+@', d)", 1), ("'@' not in d", 0)])
 def test_only_a_check_that_grows_too_fast_is_slow(project, body, findings):
     assert len(found(project, body, "plain", "me@home")) == findings
+
+
+@pytest.mark.parametrize(("pattern", "findings"), [("(a+)+$", 1), ("a+$", 0)])
+def test_an_exponential_pattern_is_stopped_and_shown(project, pattern, findings):
+    assert len(found(project, f"re.match({pattern!r}, d)", "aa", "b")) == findings
+
+
+@pytest.mark.parametrize(("pattern", "findings"), [("^(a|aa)+1$", 1), ("[a-z]+[a-z]+[0-9]", 1), ("^a+1$", 0)])
+def test_a_rules_own_pattern_may_be_slow(project, pattern, findings):
+    content = suite_of(rule("pattern_absent", "$", pattern=pattern), ["-"], ["aaa1"])
+    assert kinds(project.validate(content, "--audit")) == ["slow"] * findings
