@@ -29,7 +29,7 @@ def guarded(call: Callable[[], T]) -> T:
     except BaseException as error:
         if _is_from_pytest_timeout(error):
             raise
-        raise CheckError(describe(error), cause=type(error).__name__ + _raised_at(error)) from None
+        raise CheckError(describe(error), cause=_cause(error)) from None
 
 
 def _is_from_pytest_timeout(error: BaseException) -> bool:
@@ -44,13 +44,25 @@ def describe(error: BaseException) -> str:
 
 
 def _raised_at(error: BaseException) -> str:
+    frame = _users_frame(error)
+    return f" ({os.path.basename(frame.filename)}:{frame.lineno})" if frame else ""
+
+
+def _cause(error: BaseException) -> str:
+    """By the line's text, so that it stays the same when the line moves."""
+    frame = _users_frame(error)
+    where = f" {os.path.basename(frame.filename)} {frame.name} {frame.line or frame.lineno}" if frame else ""
+    return type(error).__name__ + where
+
+
+def _users_frame(error: BaseException) -> traceback.FrameSummary | None:
     frames = [
-        f" ({os.path.basename(frame.f_code.co_filename)}:{line})"
+        traceback.FrameSummary(frame.f_code.co_filename, line, frame.f_code.co_name, lookup_line=False)
         for frame, line in traceback.walk_tb(error.__traceback__)
         if not frame.f_code.co_filename.startswith((_PACKAGE, "<", os.path.dirname(os.__file__)))
         and "site-packages" not in frame.f_code.co_filename
     ]
-    return frames[-1] if frames else ""
+    return frames[-1] if frames else None
 
 
 def plain_text(value: object) -> str:

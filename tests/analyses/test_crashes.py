@@ -33,3 +33,14 @@ def test_a_command_that_gives_no_answer_is_a_crash(project):
     content = suite_of(rule("command", argv=[sys.executable, "-S", "lint.py"]), [{"n": 4}], [{"n": 1}])
     findings = project.validate(content, "--audit")["findings"]
     assert [each["witness"]["document"] for each in findings if each["kind"] == "crashes"] == [{"n": 0}]
+
+
+def test_a_crashs_id_stays_when_its_line_moves(project):
+    content = suite_of(rule("python", callable="mine.py:f"), [{"b": 2}], [{"b": 9}], subject="b")
+
+    def crash_id(heading):
+        project.write("mine.py", heading + "def f(d):\n    return 4 / d['b'] > 1\n")
+        [crash] = [each for each in project.validate(content, "--audit")["findings"] if each["kind"] == "crashes"]
+        return crash["id"]
+
+    assert crash_id("") == crash_id("# A comment.\n\n")
