@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._base import limits
-from .._base.text import printable, show, some
+from .._base.text import show, some
 from .._base.values import identity, size_of
 from .._documents.source import Place, relative
 from .._findings.finding import Finding
@@ -36,12 +36,12 @@ class _Plan(NamedTuple):
 
 def _overruling(examples: Sequence[Case]) -> Callable[[Case], bool]:
     """Tells whether a generated case says the opposite of a person's answer to an audit."""
-    answers = {identity(case.document): case.kind == "good" for case in examples if case.label.audited}
+    answers = {identity(case.document): case.must_pass for case in examples if case.label.audited}
 
     def is_overruled(case: Case) -> bool:
         if not (answers and case.label.generated):
             return False
-        is_good = case.kind == "good"
+        is_good = case.must_pass
         return answers.get(identity(case.document), is_good) != is_good
 
     return is_overruled
@@ -56,6 +56,7 @@ class CaseMerger:
         self.set_errors: dict[Path, list[Finding]] = {}
         self._good: dict[str, Case] = {}
         self._bad: list[Case] = []
+        self._examples: dict[str, Case] = {}
         self._by_own_id: dict[str, dict[Path, Case]] = {}
         self._absent: set[str] = set()
 
@@ -90,9 +91,9 @@ class CaseMerger:
         if self._within_limits(cases, plans):
             for path, mutation, name, bases in plans:
                 with self.blaming(path):
-                    cases += itertools.filterfalse(overruled, mutation.mutants(name, bases, self._problems))
+                    cases += itertools.filterfalse(overruled, mutation.cases(name, bases, self._problems))
         self._refuse_shared_ids(cases)
-        return cases
+        return sorted(cases, key=lambda case: not case.must_pass)
 
     def _qualified(self, name: str, path: Path, uses: Counter[str]) -> str:
         return f"{relative(path, self._suite.source.path.parent)}:{name}" if uses[name] > 1 else name
@@ -101,9 +102,9 @@ class CaseMerger:
         uses = Counter(case.id for _, case in examples)
         for path, case in examples:
             named = case._replace(id=self._qualified(case.id, path, uses))
-            if case.kind == "good":
+            self._by_own_id.setdefault(case.id, {})[path] = self._examples[named.id] = named
+            if case.must_pass:
                 self._good[named.id] = named
-                self._by_own_id.setdefault(case.id, {})[path] = named
             else:
                 self._bad.append(named)
         good = {identity(case.document): case for case in self._good.values()} if self._bad else {}
@@ -124,13 +125,14 @@ class CaseMerger:
         return not filecmp.cmp(one.file, other.file, shallow=False)
 
     def _examples_of(self, mutation: Mutation, path: Path) -> list[Case]:
+        usable = self._examples if mutation.is_variant else self._good
         if mutation.applies_to is None:
-            return list(self._good.values())
+            return list(usable.values())
         examples: dict[str, Case] = {}
         for index, name in enumerate(mutation.applies_to):
             place = mutation.label.place / "applies_to" / index
-            candidates = self._by_own_id.get(name, {})
-            example = candidates.get(path) or self._good.get(name)
+            candidates = {file: case for file, case in self._by_own_id.get(name, {}).items() if case.id in usable}
+            example = candidates.get(path) or usable.get(name)
             if example is not None and example.id in examples:
                 self._problems.add(place, f"duplicate id {show(name)}. List it once.")
             elif example is not None:
@@ -138,10 +140,10 @@ class CaseMerger:
             elif candidates:
                 names = some([show(each.id) for each in candidates.values()])
                 self._problems.add(place, f"several sets have an example {show(name)}. Write one of: {names}.")
-            elif any(case.id == name for case in self._bad):
+            elif name in self._examples:
                 self._problems.add(place, f"{show(name)} is a known-bad example. Name a known-good one.")
             elif name not in self._absent:
-                self._problems.unknown(place, "known-good example", name, list(map(printable, self._good)))
+                self._problems.unknown(place, "example" if mutation.is_variant else "known-good example", name, usable)
         return list(examples.values())
 
     def _within_limits(self, examples: list[Case], plans: list[_Plan]) -> bool:
@@ -158,7 +160,7 @@ class CaseMerger:
                     size += sum(mutation.growth(base.document) for base in bases)
                 # "*" counts only where it changes something.
                 if exactly and size <= limits.SUITE_BYTES and mutation.applies_to is None:
-                    bases = [case.base for case in mutation.mutants(name, bases, Problems()) if case.base]
+                    bases = [case.base for case in mutation.cases(name, bases, Problems()) if case.base]
                 total += len(bases)
                 size += sum(sizes[base.id] for base in bases) + len(bases) * size_of(mutation.label.operator)
             if total > most_cases:

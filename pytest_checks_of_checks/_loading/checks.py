@@ -99,7 +99,7 @@ def require_subjects(checks: Sequence[Check], cases: Sequence[Case], suite: Plac
     """A misspelt subject would leave nothing to vary, and every search would come back clean."""
     for check in checks:
         path = check.subject.path
-        good = [case.document for case in cases if case.kind == "good" and case.is_for(check)] if path else []
+        good = [case.document for case in cases if case.must_pass and case.is_for(check)] if path else []
         if path and good and all(read(document, path) is MISSING for document in good):
             owner = check.place if "subject" in read(suite.source.value, check.place.steps) else suite
             problems.add(owner / "subject", f"no known-good example of {check.id} has {format_path(path)}. Correct it.")

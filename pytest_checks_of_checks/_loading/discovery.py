@@ -12,7 +12,7 @@ from typing import Literal
 
 from .._base.paths import read
 from .._base.text import nearest, printable
-from .._base.values import Json, is_empty, walk
+from .._base.values import MISSING, Json, is_empty, walk
 from .._documents.encoding import decode, read_bytes
 from .._documents.reading import FORMATS, damage_in
 from .._documents.source import DocumentError, Place, Source
@@ -23,8 +23,10 @@ from .settings import read_settings
 FileKind = Literal["suite", "set", "records"]
 
 CHECK_KEYS = ("checks", "check_suite")
-EXAMPLE_KEYS = ("known_good", "known_bad", "mutations")
-_OWN_KEYS = (*CHECK_KEYS, *EXAMPLE_KEYS, "target_template_ref", "waivers", "review_max_age_days")
+_TELLING_EXAMPLE_KEYS = ("known_good", "known_bad", "mutations")
+EXAMPLE_KEYS = (*_TELLING_EXAMPLE_KEYS, "variants")
+# Other tools' files have `variants` too, so that key makes a file ours only by its entries.
+_OWN_KEYS = (*CHECK_KEYS, *_TELLING_EXAMPLE_KEYS, "target_template_ref", "waivers", "review_max_age_days")
 _NAME = re.compile(
     r"(.*?)(?:(\.checks|check[-_]suite)|\.examples|example[-_]set)\.(?:json|ya?ml|toml)", re.IGNORECASE | re.DOTALL
 )
@@ -97,7 +99,8 @@ def recognise(path: Path, files: Files, *, named: bool) -> Entry | None:
         return Entry(path, "suite", stem, example, error)
     keys = {nearest(key, _OWN_KEYS, cutoff=0.8) for key in list(source.value)[:200]} - {None}
     has_our_keys = keys or source.value.keys() & {*_OWN_KEYS, "expected", "plugins", "generated"}
-    if not has_our_keys and not (by_name and _hides_our_entries(path, source.value)):
+    has_our_variants = read(source.value, ("variants", 0, "operator")) is not MISSING
+    if not has_our_keys and not has_our_variants and not (by_name and _hides_our_entries(path, source.value)):
         return None
     kind = by_name or "set"
     if named and keys & set(CHECK_KEYS):
@@ -232,3 +235,9 @@ def _is_shortcut(parent: str, name: str, top: Path) -> bool:
         return False
     target, real_top = Path(parent, name).resolve(), top.resolve()
     return target.is_relative_to(real_top) or real_top.is_relative_to(target)
+
+
+def suggested_file(suite: Path) -> Path:
+    """Where `suggest` writes by default: beside the suite, and in the format that is there already."""
+    files = [suite.with_name(f"{stem_of(suite)}.suggested.examples.{ending}") for ending in ("json", "yaml", "yml")]
+    return next(filter(os.path.lexists, files), files[0])

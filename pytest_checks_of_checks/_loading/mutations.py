@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from .._base import limits
@@ -22,6 +22,10 @@ from .._usercode.importing import Imported
 from .examples import BAD_KEYS, SetReader
 
 _REFUSALS_SHOWN = 10
+
+
+_REQUIRED: Keys = {"id": str, "operator": dict, "applies_to": (list, str)}
+_VARIANT_KEYS: Keys = {"why": str, "only_for": list, "xfail": str}
 
 
 class _PluginOperator(Operator):
@@ -52,7 +56,15 @@ class Mutation:
     label: Label
     operator: Operator
     path: Steps
-    applies_to: Json
+    #: None for every example that it changes.
+    applies_to: Sequence[str] | None
+    #: A variant keeps its example's label, where a mutation makes a bad case of a good one.
+    is_variant: bool = False
+    only_for: frozenset[str] | None = None
+
+    @property
+    def noun(self) -> str:
+        return "variant" if self.is_variant else "mutation"
 
     @property
     def can_multiply(self) -> bool:
@@ -63,10 +75,11 @@ class Mutation:
         text, old, new = read(document, self.path), self.operator.options["old"], self.operator.options["new"]
         return text.count(old) * max(len(new) - len(old), 0) if isinstance(text, str) else 0
 
-    def mutants(self, name: str, examples: Sequence[Case], problems: Problems) -> Iterator[Case]:
+    def cases(self, name: str, examples: Sequence[Case], problems: Problems) -> Iterator[Case]:
         everywhere = self.applies_to is None
         refusals: dict[str, list[str]] = {}
         reached: set[str] = set()
+        labels: dict[Label, Label] = {}
         made = False
         for example in examples:
             try:
@@ -78,13 +91,18 @@ class Mutation:
                 problems.add(self.label.place / "operator", f"the operator crashed on {show(example.id)}: {error}.")
                 return
             made = True
+            if self.is_variant:
+                yield self._variant(name, example, document, labels, problems)
+                continue
             reached |= self.label.targets if example.only_for is None else example.only_for
             yield Case(f"{name}@{example.id}", "mutant", document, self.label, example.only_for, example)
         if not everywhere:
             for reason, ids in islice(refusals.items(), _REFUSALS_SHOWN):
                 self._refuse(name, some(ids), reason, problems)
         elif refusals and not made:  # "*" asks only for the examples that it changes
-            self._refuse(name, "any known-good example", next(iter(refusals)), problems)
+            self._refuse(
+                name, "any example" if self.is_variant else "any known-good example", next(iter(refusals)), problems
+            )
         if made and (unreached := sorted(self.label.targets - reached)):
             problems.add(
                 self.label.place / "targets",
@@ -92,36 +110,54 @@ class Mutation:
                 "examples from that check. Apply it to another example.",
             )
 
+    def _variant(
+        self, name: str, example: Case, document: Json, labels: dict[Label, Label], problems: Problems
+    ) -> Case:
+        """`labels` has the label for the variants of each entry's examples."""
+        if example.label not in labels:
+            labels[example.label] = replace(self.label, targets=example.label.targets, at=example.label.at)
+            if self.label.xfail and example.must_pass:
+                message = f"only a bad case can be a known gap, and {show(example.id)} is good. Narrow `applies_to`."
+                problems.add(self.label.place / "xfail", message)
+        only_for = example.only_for if self.only_for is None else self.only_for & (example.only_for or self.only_for)
+        return Case(f"{name}@{example.id}", example.kind, document, labels[example.label], only_for, example)
+
     def _refuse(self, name: str, examples: str, reason: str, problems: Problems) -> None:
-        message = f"the mutation {show(name)} can't be applied to {examples}: {reason}."
+        message = f"the {self.noun} {show(name)} can't be applied to {examples}: {reason}."
         problems.add(self.label.place / "operator", printable(message))
 
 
 def read_mutations(reader: SetReader) -> list[Mutation]:
-    problems = reader.context.problems
-    mutations, ids = [], set()
-    for index, value in enumerate(reader.fields.get("mutations", ())):
-        place = reader.info.place / "mutations" / index
-        required: Keys = {"id": str, "operator": dict, "applies_to": (list, str), "targets": list}
-        fields = problems.fields(value, place, required, BAD_KEYS)
+    """Its mutations, and then its variants."""
+    return [*_read_list(reader, "mutation"), *_read_list(reader, "variant")]
+
+
+def _read_list(reader: SetReader, noun: str) -> Iterator[Mutation]:
+    problems, is_variant = reader.context.problems, noun == "variant"
+    required: Keys = _REQUIRED if is_variant else {**_REQUIRED, "targets": list}
+    ids = set()
+    for index, value in enumerate(reader.fields.get(f"{noun}s", ())):
+        place = reader.info.place / f"{noun}s" / index
+        fields = problems.fields(value, place, required, _VARIANT_KEYS if is_variant else BAD_KEYS)
         if "id" in fields and fields["id"] in ids:
-            problems.add(place / "id", f"duplicate mutation id {show(fields['id'])}. Rename one of them.")
+            problems.add(place / "id", f"duplicate {noun} id {show(fields['id'])}. Rename one of them.")
             continue
         ids.add(fields.get("id"))
-        for key in sorted({"targets", "applies_to"} & fields.keys()):
+        for key in sorted({"targets", "applies_to", "only_for"} & fields.keys()):
             problems.filled(fields[key], place / key)
         errors_before = len(problems.errors)
         label = reader.label(fields, place)
+        only_for = reader.checks_named(fields, "only_for", place) if "only_for" in fields else None
         if label is None and len(problems.errors) > errors_before:
             label = Label(place, fields.get("id", ""))  # a misspelt target; the rest may have errors too
-        if label is None or "operator" not in fields:
+        is_another_suites = "only_for" in fields and only_for is None
+        if label is None or is_another_suites or "operator" not in fields:
             continue
         compiled = _compile(fields["operator"], place / "operator", reader.context)
         names = fields.get("applies_to")
         if compiled and names and "id" in fields:
             names = problems.strings([names] if isinstance(names, str) else names, place / "applies_to")
-            mutations.append(Mutation(label, *compiled, None if names == ["*"] else names))
-    return mutations
+            yield Mutation(label, *compiled, None if names == ["*"] else names, is_variant, only_for)
 
 
 def _compile(spec: Json, place: Place, context: Context) -> tuple[Operator, Steps] | None:

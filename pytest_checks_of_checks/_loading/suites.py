@@ -39,6 +39,7 @@ _SUITE_KEYS: Keys = {
     **dict.fromkeys([*CHECK_KEYS, "waivers", "plugins"], list),
     "expected": dict,
     "subject": str,
+    "pressure": str,
     "review_max_age_days": float,
     "fixture_kind": str,
     "purpose": str,
@@ -90,10 +91,11 @@ def read_suite(
         _require_good_examples(entry, checks, cases, problems)
         require_subjects(checks, cases, place, problems)
     if "expected" in fields:
-        bad_cases = dict.fromkeys(case.id for case in cases if case.kind != "good") if cases_are_whole else None
+        bad_cases = dict.fromkeys(case.id for case in cases if not case.must_pass) if cases_are_whole else None
         check_expected(fields["expected"], place / "expected", ids, bad_cases, problems)
     waivers = read_waivers(fields.get("waivers", []), place / "waivers", ids, problems)
     problems.at_least(fields.get("review_max_age_days", 0), place / "review_max_age_days", 0)
+    depth = problems.choice(fields.get("pressure", "basic"), place / "pressure", ("basic", "deep"))
     judged = [check.id for check in checks if check.rubric_item and check.rule is None]
     judgments = beside(entry.path, entry.stem, "judgments")
     answers = []
@@ -127,6 +129,7 @@ def read_suite(
             *skipped_row_warnings([each for reader in readers for each in reader.file_entries]),
         ),
         held_to_pack=held_to_pack,
+        is_deep=depth == "deep",
     )
     return SuiteReading(entry, suite, [], inputs=context.inputs)
 
@@ -180,7 +183,7 @@ def _check_ids(suite: Entry) -> list[str]:
 
 
 def _require_good_examples(entry: Entry, checks: Sequence[Check], cases: Sequence[Case], problems: Problems) -> None:
-    good = [case for case in cases if case.kind == "good"]
+    good = [case for case in cases if case.must_pass]
     lacking = [check for check in checks if not any(case.is_for(check) for case in good)]
     if lacking and not good and entry.place:
         problems.add(

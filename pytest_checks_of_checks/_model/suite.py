@@ -44,17 +44,25 @@ class Case(NamedTuple):
     document: Json
     label: Label
     only_for: frozenset[str] | None = None
-    #: A mutant's known-good example.
+    #: The example that a mutant or a variant is made from.
     base: Case | None = None
     #: The file or row that the document comes from, when it isn't written inline.
     origin: Place | None = None
     #: The file, when the document is all of it.
     file: Path | None = None
 
+    @property
+    def must_pass(self) -> bool:
+        return self.kind == "good"
+
+    @property
+    def is_variant(self) -> bool:
+        return self.base is not None and self.kind != "mutant"
+
     def is_for(self, check: Check) -> bool:
         if self.only_for is not None and check.id not in self.only_for:
             return False
-        if check.rule is not None or self.kind == "good":
+        if check.rule is not None or self.must_pass:
             return True
         return check.id in self.label.targets or (self.kind == "bad" and not self.label.targets)
 
@@ -140,6 +148,8 @@ class LoadedSuite:
     inputs: Mapping[Path, Input] = field(default_factory=dict)
     load_warnings: tuple[Finding, ...] = ()
     held_to_pack: bool = False
+    #: Whether it asks for the deep twins.
+    is_deep: bool = False
     name: str = ""
 
     @property
@@ -152,8 +162,13 @@ class LoadedSuite:
 
     @cached_property
     def good(self) -> tuple[Case, ...]:
-        """Known-good examples come first among the cases."""
-        return tuple(case for case in self.cases if case.kind == "good")
+        """The known-good examples and their variants, which come first among the cases."""
+        return tuple(case for case in self.cases if case.must_pass)
+
+    @cached_property
+    def good_examples(self) -> tuple[Case, ...]:
+        """Those that a mutation or a variant can be applied to."""
+        return tuple(case for case in self.good if case.base is None)
 
     @cached_property
     def documents(self) -> list[Json]:
@@ -170,7 +185,7 @@ class LoadedSuite:
 
     @cached_property
     def _is_restricted(self) -> bool:
-        return any(case.only_for is not None for case in self.good)
+        return any(case.only_for is not None for case in self.cases)
 
     @cached_property
     def placed(self) -> list[int]:

@@ -11,10 +11,10 @@ from .._analyses.audit.section import AuditSection, Suspicion
 from .._analyses.pressure.facts import Unpinned
 from .._analyses.pressure.section import PressureSection
 from .._analyses.review.section import ReviewSection
-from .._base.text import count, some
+from .._base.text import count, printable, shorten, some
 from .._findings.finding import Finding
 from .._findings.kinds import Kind
-from .._loading.discovery import stem_of
+from .._loading.discovery import suggested_file
 from .._model.panel import Panel
 from .._results.suite_result import RanCheck, RunResult, SuiteResult
 from . import phrases
@@ -114,6 +114,8 @@ class Terminal(Screen):
                 shown = shown[:most]
             for each in shown:
                 yield from self.wrapped(f"{each.position.shown(self.cwd)}: {phrases.finding_text(each)}", 4)
+                if isinstance(each.facts, Unpinned):
+                    yield from _diff_lines(each.facts.diff)
             if len(shown) < len(group):
                 yield from self.wrapped(f"... and {len(group) - len(shown):,} more (-v shows all)", 4)
 
@@ -130,6 +132,9 @@ class Terminal(Screen):
                 yield from self.wrapped(f"{check.id}: {phrases.share(pressure.shares[check.id])}", 4)
             elif not check.header.is_judged:
                 yield from self.wrapped(f"{check.id}: left out, since it is rejected", 4)
+        if pressure.deep_would_add:
+            more = count(pressure.deep_would_add, "twin")
+            yield from self.wrapped(f"`pressure: deep` would add {more}: stricter, and of code.", 4)
         if pressure.crash_search == "needs-hypothesis":
             yield from self.wrapped(phrases.NO_HYPOTHESIS, 4, "yellow")
 
@@ -149,10 +154,15 @@ class Terminal(Screen):
             yield from self.wrapped(note, 4)
 
     def _suggest_command(self, suite: Path) -> Iterator[Line]:
-        output = suite.with_name(f"{stem_of(suite)}.suggested.examples.json")
+        output = suggested_file(suite)
         again = " --force" if output.exists() else ""
         yield from self.wrapped("To write the witnesses as an example set:", 2, "bold")
         yield self.command(f"suggest {self.argument(suite)} -o {self.argument(output)}{again}")
+
+
+def _diff_lines(diff: str) -> Iterator[Line]:
+    for line in diff.splitlines():
+        yield [(printable(f"      {shorten(line, 200)}"), "red" if line.startswith("-") else "green")]
 
 
 def _colour(suite: SuiteResult) -> str:

@@ -92,7 +92,7 @@ class Evaluation:
     def case_outcome(self, check: Check, index: int) -> ItemOutcome:
         row, case = self.row(check), self.suite.cases[index]
         if case_fails(self.suite, check, row, index):
-            excuse = self._excuses.of_case(check.id, self.result(check), case.id, good=case.kind == "good")
+            excuse = self._excuses.of_case(check.id, self.result(check), case.id, good=case.must_pass)
             return ItemOutcome(self._explainer(check).case(index), excuse)
         if row.cells[index] == NOT_ASKED:
             return ItemOutcome(skip=f"no panel has answered for {check.id}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from pathlib import Path
 
 from .._base.paths import difference, format_path, read
@@ -22,7 +23,7 @@ def case_fails(suite: LoadedSuite, check: Check, row: Row, index: int) -> bool:
     cell, case = row.cells[index], suite.cases[index]
     if cell in (ERROR, UNSTABLE, DISPUTED):
         return True
-    if case.kind == "good":
+    if case.must_pass:
         return cell == FAIL
     return cell in (PASS, ELSEWHERE) and check.id in case.label.targets
 
@@ -63,7 +64,11 @@ class Explainer:
         suite, check, row = self._suite, self._check, self._row
         case = suite.cases[index]
         facts = [("case", f"{case.id} ({(case.origin or case.label.place).shown(self._cwd)})")]
-        facts += [("about", case.label.why), ("mutation", describe_change(case)), ("error", row.errors.get(index, ""))]
+        facts += [
+            ("about", case.label.why),
+            ("variant" if case.is_variant else "mutation", describe_change(case)),
+            ("error", row.errors.get(index, "")),
+        ]
         violations = violations_of(suite, check, row, index)
         if check.rule is None:
             return [*facts, ("value", show(case.document, 200)), *(("panel", each.message) for each in violations)]
@@ -77,7 +82,8 @@ class Explainer:
 
     def _trouble(self, index: int) -> tuple[str, str]:
         case, name, row = self._suite.cases[index], self._check.id, self._row
-        subject, cell = f"the {_NOUNS[case.kind]} {case.id}", row.cells[index]
+        noun = f"{case.kind} variant" if case.is_variant else _NOUNS[case.kind]
+        subject, cell = f"the {noun} {case.id}", row.cells[index]
         if cell == ERROR:
             return (
                 f"{name} gave an error on {subject}.",
@@ -94,7 +100,9 @@ class Explainer:
                 f"The judges of {name} don't agree on {subject}.",
                 "Reword the rubric item so that it settles this case, then ask the judges again.",
             )
-        if case.kind == "good":
+        if case.must_pass and case.is_variant and case.label.generated:
+            return f"{name} fails the generated variant {case.id}.", self._write_anew(case)
+        if case.must_pass:
             return (
                 f"{name} fails {subject}.",
                 "The check rejects good work: loosen or correct it. Don't edit the example to suit the check.",
@@ -107,6 +115,15 @@ class Explainer:
         return (
             f"{name} missed its target: it passes {subject}.",
             "Tighten the check so that it fails this case. To keep it as a known gap, give the case `xfail: REASON`.",
+        )
+
+    def _write_anew(self, case: Case) -> str:
+        suite, output = (
+            shlex.quote(relative(each, self._cwd)) for each in (self._suite.path, case.label.place.source.path)
+        )
+        return (
+            "It records what the check accepted when it was generated, not what is right. If the check is meant to "
+            f"reject it now, write the set anew: checks-of-checks suggest {suite} -o {output} --force"
         )
 
     def verdict(self, result: CheckResult) -> str:

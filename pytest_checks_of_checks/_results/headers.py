@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from .._documents.source import relative
+from .._documents.source import Place, relative
 from .._findings.kinds import Severity
-from .._model.suite import Check, Label, LoadedSuite
+from .._model.suite import Case, Check, Label, LoadedSuite
 from .evidence import case_evidence
 from .parts import CheckHeader, KnownGap, SuiteHeader
 from .warnings import suite_warnings
@@ -29,7 +29,7 @@ def header_of(
         checks=[_check_header(suite, check) for check in suite.checks],
         bad_cases=[case.id for case in bad],
         bad_entries=[(label.place.position, cases) for label, cases in by_label.items()],
-        gaps=[gap for label, cases in by_label.items() for gap in _gaps(label, cases)],
+        gaps=_gaps(bad),
         expected=suite.expected,
         waivers=suite.waivers,
         findings=list(suite_warnings(suite)),
@@ -45,10 +45,13 @@ def _check_header(suite: LoadedSuite, check: Check) -> CheckHeader:
     return CheckHeader(check.id, check.place.position, check.why, is_judged, check.gating, check.xfail, targets)
 
 
-def _gaps(label: Label, cases: list[str]) -> list[KnownGap]:
-    """A mutation is one gap. Each file or row of a known-bad entry is its own."""
-    if not label.xfail:
-        return []
-    if label.operator:
-        return [KnownGap(label.name, label.xfail, cases, label.place.position)]
-    return [KnownGap(case, label.xfail, [case], label.place.position) for case in cases]
+def _gaps(cases: Sequence[Case]) -> list[KnownGap]:
+    """A mutation or a variant is one gap. Each file or row of a known-bad entry is its own, with its variants."""
+    members: dict[tuple[Place, str], list[str]] = {}
+    labels: dict[Place, Label] = {}
+    for case in cases:
+        owner = case if case.label.xfail or not case.is_variant else case.base
+        if owner is not None and owner.label.xfail:
+            label = labels.setdefault(owner.label.place, owner.label)
+            members.setdefault((label.place, label.name if label.operator else owner.id), []).append(case.id)
+    return [KnownGap(name, labels[place].xfail or "", ids, place.position) for (place, name), ids in members.items()]

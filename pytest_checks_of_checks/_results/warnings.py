@@ -26,11 +26,11 @@ def suite_warnings(suite: LoadedSuite) -> Iterator[Finding]:
     """Those that need no evaluation."""
     severity: Severity = "error" if suite.held_to_pack else "warning"
     yield from suite.load_warnings
-    examples = [case for case in suite.cases if case.kind != "mutant"]
+    examples = [case for case in suite.cases if case.base is None]
     for check in suite.checks:
         if check.rule is not None:
             own = [case for case in examples if case.is_for(check)]
-            good = [case.document for case in own if case.kind == "good"]
+            good = [case.document for case in own if case.must_pass]
             yield from _unexercised(check, check.rule, (), good, [case.document for case in own if case.kind == "bad"])
         if not suite.targets_of(check):
             message = "no case targets this check. Add a mutation or a known-bad example that names it in `targets`."

@@ -42,7 +42,7 @@ class WithAnswer(Aim):
 
 @dataclass(frozen=True)
 class Twin:
-    """A rule with one clause lost: the edit that loses it, and the words for that."""
+    """A rule with one small change: the edit that makes it, and the words for that."""
 
     name: str
     clause: str
@@ -50,6 +50,8 @@ class Twin:
     path: Steps
     edit: Edit
     aim: Aim | None = None
+    #: For an edit to code, its lines before and after.
+    diff: str = ""
 
 
 class CompiledRule(Rule):
@@ -95,6 +97,14 @@ class CompiledRule(Rule):
     def clause_twins(self, weaker: bool) -> Iterator[Twin]:
         """Those that pass more documents or, for use under `not`, fewer."""
         return iter(())
+
+    def deep_twins(self) -> Iterator[Twin]:
+        """Those that `pressure: deep` adds: stricter ones, more weaker ones, and those of code."""
+        return self.clause_twins(weaker=False)
+
+    def why_dead(self, edit: Edit) -> str | None:
+        """Why no document can tell this twin from the rule, where that is proved."""
+        return None
 
     def declared_twins(self) -> Iterator[Twin]:
         return iter(())

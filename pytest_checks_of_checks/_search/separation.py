@@ -44,6 +44,12 @@ def separates(failing: Runner, passing: Runner, document: Json) -> bool:
     return passing.fails(document) is False and failing.fails(document) is True
 
 
+def differs(one: Runner, other: Runner, document: Json) -> bool:
+    """Either way round."""
+    answer = other.fails(document)
+    return answer is not None and one.fails(document) is (not answer)
+
+
 def separate(
     failing: Runner, passing: Runner, *, near: Sequence[Case], sources: Iterable[Proposer], tries: int
 ) -> Witness | None:

@@ -37,7 +37,7 @@ def answer_entry(suite: LoadedSuite, finding: Finding, *, is_good: bool) -> dict
     if re.search("[\ud800-\udfff]", json.dumps(document, ensure_ascii=False)):
         raise AnswerError(f"the document of {facts.id} holds a lone surrogate, which YAML can't")
     for case in suite.cases:
-        is_opposite = (case.kind == "good") != is_good and not case.label.generated
+        is_opposite = (case.must_pass) != is_good and not case.label.generated
         if is_opposite and equal(case.document, document):
             raise AnswerError(f"the document of {facts.id} is the case {case.id}, which has the other label")
     maker = f"Proposed by {facts.proposer}" if facts.proposer else "Made up by the audit"

@@ -56,8 +56,8 @@ def target_of(evaluation: Evaluation, check: Check) -> Target:
 
     passed = (suite.cases[index] for index in row.where(PASS))
     failed = (suite.cases[index] for index in row.where(FAIL))
-    good = smallest(case for case in passed if case.kind == "good")
-    bad = smallest(case for case in failed if case.kind != "good" and not case.label.generated)
+    good = smallest(case for case in passed if case.must_pass and case.base is None)
+    bad = smallest(case for case in failed if not case.must_pass and not case.label.generated)
     return Target(suite, check, evaluation.prober(check), good, bad)
 
 
@@ -122,6 +122,6 @@ def _unsettled(findings: Sequence[Finding], suite: LoadedSuite) -> Iterator[Find
         assert isinstance(finding.facts, Suspicion)
         exhibit = finding.facts.exhibit
         answers = [case for case in audited if exhibit and equal(case.document, exhibit.document)]
-        speaks_of_it = any(case.kind == "good" or finding.check in case.label.targets for case in answers)
+        speaks_of_it = any(case.must_pass or finding.check in case.label.targets for case in answers)
         if finding.facts.id not in names and not speaks_of_it:
             yield finding

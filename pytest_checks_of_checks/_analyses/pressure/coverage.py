@@ -21,7 +21,7 @@ _INSTANCES = 20
 def field_coverage(suite: LoadedSuite, runners: Mapping[Check, Runner]) -> tuple[dict[str, str], list[Finding]]:
     fields: dict[Steps, list[tuple[Case, Steps, Json]]] = {}
     subjects = {check.subject.steps for check in suite.checks}
-    for case in suite.good:
+    for case in suite.good_examples:
         for steps, value in walk(case.document):
             if steps and isinstance(steps[-1], str) and any(is_under(steps, each) for each in subjects):
                 fields.setdefault(field_shape(steps), []).append((case, steps, value))

@@ -13,12 +13,23 @@ from ..._findings.witness import Witness
 class Unpinned(Facts):
     clause: str
     witness: Witness | None
+    is_accepted: bool = False
+    why_dead: str | None = None
+    diff: str = ""
 
     def as_json(self) -> dict[str, Json]:
-        return {"clause": self.clause, "witness": self.witness and self.witness.as_json()}
+        entry: dict[str, Json] = {"clause": self.clause, "witness": self.witness and self.witness.as_json()}
+        if self.witness is None:
+            entry["status"] = "dead" if self.why_dead else "not found"
+        elif self.is_accepted:
+            entry["witness"]["must_pass"] = True
+        optional = {"because": self.why_dead, "diff": self.diff}
+        return {**entry, **{key: value for key, value in optional.items() if value}}
 
     def remark(self) -> str:
-        return f"Witness: {self.witness.describe()}" if self.witness else "No witness was found."
+        if self.witness is None:
+            return f"It is dead: {self.why_dead}." if self.why_dead else "No witness was found."
+        return f"Witness{', which the check passes' if self.is_accepted else ''}: {self.witness.describe()}"
 
     @property
     def is_unproven(self) -> bool:

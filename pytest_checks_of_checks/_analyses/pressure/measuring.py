@@ -7,26 +7,21 @@ from collections.abc import Iterator, Sequence
 
 from ..._findings.finding import Finding
 from ..._findings.kinds import Kind
-from ..._model.suite import Check
+from ..._model.suite import Check, LoadedSuite
 from ..._results.evaluation import Evaluation
 from ..._results.waivers import waiver_of
+from ..._rules.base import CompiledRule
 from ..interface import Progress
 from .coverage import field_coverage
 from .crashes import find_crashes
-from .pinning import pin_twins, pressed_checks
+from .pinning import pin_twins
 from .section import CrashSearch, PinnedShare, PressureSection
+from .twins import further_twins, is_counted, pressed_checks, twins_of
 
 
 def measure(evaluation: Evaluation, least: float | None, progress: Progress) -> PressureSection:
     suite, checks, waivers = evaluation.suite, pressed_checks(evaluation), evaluation.header.waivers
-    shares = {check.id: PinnedShare() for check in checks}
-    findings = []
-    for pinning in pin_twins(evaluation, progress):
-        if not pinning.pinned:
-            findings.append(pinning.finding())
-        if pinning.pinned or waiver_of(findings[-1], waivers) is None:
-            twins, pinned = shares[pinning.check.id]
-            shares[pinning.check.id] = PinnedShare(twins + 1, pinned + pinning.pinned)
+    shares, findings = _shares(evaluation, checks, progress)
     coverage, uncovered = field_coverage(suite, {check: evaluation.prober(check).whole() for check in checks})
     for finding in uncovered:
         if finding.path and (waiver := waiver_of(finding, waivers)):
@@ -38,13 +33,50 @@ def measure(evaluation: Evaluation, least: float | None, progress: Progress) -> 
         for check in python_checks:
             findings += find_crashes(suite, check, evaluation.prober(check).whole())
     findings += _redundant(evaluation)
-    unmeasured = [check.id for check in suite.checks if check not in checks or _has_code_without_twins(check)]
-    return PressureSection(shares, unmeasured, coverage, crash_search, findings, least)
+    unmeasured = [check for check in suite.checks if check not in checks or _has_code_without_twins(check, suite)]
+    missing = [_unmeasured_finding(check) for check in unmeasured] if suite.is_deep else []
+    return PressureSection(
+        shares,
+        [check.id for check in unmeasured],
+        coverage,
+        crash_search,
+        [*findings, *missing],
+        least,
+        must_be_measured=[each.check or "" for each in missing if waiver_of(each, waivers) is None],
+        deep_would_add=0 if suite.is_deep else sum(map(_further_twins, checks)),
+    )
 
 
-def _has_code_without_twins(check: Check) -> bool:
+def _shares(
+    evaluation: Evaluation, checks: Sequence[Check], progress: Progress
+) -> tuple[dict[str, PinnedShare], list[Finding]]:
+    shares = {check.id: PinnedShare() for check in checks}
+    findings = []
+    for pinning in pin_twins(evaluation, progress):
+        if not pinning.pinned:
+            findings.append(pinning.finding(is_deep=evaluation.suite.is_deep))
+        if is_counted(pinning, evaluation.suite):
+            twins, pinned = shares[pinning.check.id]
+            shares[pinning.check.id] = PinnedShare(twins + 1, pinned + pinning.pinned)
+    return shares, findings
+
+
+def _further_twins(check: Check) -> int:
     assert check.rule is not None
-    return any(rule.runs_user_code and not list(rule.declared_twins()) for rule in check.rule.tree())
+    return len(further_twins(check.rule, twins_of(check.rule, is_deep=False)))
+
+
+def _has_code_without_twins(check: Check, suite: LoadedSuite) -> bool:
+    def has_twins(rule: CompiledRule) -> bool:
+        return any(rule.declared_twins()) or (suite.is_deep and any(rule.deep_twins()))
+
+    assert check.rule is not None
+    return any(rule.runs_user_code and not has_twins(rule) for rule in check.rule.tree())
+
+
+def _unmeasured_finding(check: Check) -> Finding:
+    message = "it couldn't be measured: it is rejected, or it is a rubric, a command or code that gives no twins."
+    return Finding(Kind.UNPINNED_CLAUSE, message, check.place.position, check.id)
 
 
 def _crash_search(python_checks: Sequence[Check]) -> CrashSearch:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-from ..._base.text import count
+from ..._base.text import count, some
 from ..._base.values import Json
 from ..._findings.finding import Finding
 from ..._findings.kinds import Kind
@@ -34,6 +34,10 @@ class PressureSection(Section):
     found: Sequence[Finding]
     #: The percentage below which the suite fails.
     least: float | None
+    #: The unmeasured checks that fail such a suite too: under `deep`, those without a waiver.
+    must_be_measured: Sequence[str] = ()
+    #: How many twins more `pressure: deep` would give.
+    deep_would_add: int = 0
 
     @property
     def total(self) -> PinnedShare:
@@ -47,10 +51,15 @@ class PressureSection(Section):
         twins, pinned = self.total
         if self.least is None:
             return ItemOutcome()
+        if self.must_be_measured:
+            return ItemOutcome(
+                f"{some(self.must_be_measured, 10)} couldn't be measured, so the share of pinned twins says nothing "
+                "about that. Mend a rejected check. For one that can have no twins, waive its `unpinned-clause`."
+            )
         if not twins:
             return ItemOutcome(
                 f"There are no twins, so {self.least:g}% of them can't be pinned. "
-                "Declare `twins` for the Python checks."
+                "Declare `twins` for the Python checks, or set `pressure: deep`."
             )
         if pinned * 100 >= self.least * twins:
             return ItemOutcome()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ..._base.text import slug, unused_name
@@ -9,56 +10,95 @@ from ..._base.values import Json, canonical
 from ..._documents.source import relative
 from ..._evaluation.in_process import in_process
 from ..._findings.witness import Witness
-from ..._model.suite import Check
+from ..._model.suite import Check, LoadedSuite
 from ..._results.evaluation import Evaluation
-from ..._results.waivers import waiver_of
 from ..._rules.base import Constant
 from ..interface import Progress
-from .pinning import Pinner, Pinning, pin_twins, pressed_checks
+from .pinner import Pinner
+from .pinning import pin_twins
+from .twins import Pinning, is_counted, pressed_checks
+
+_REASONS_SHOWN = 3
 
 
 @dataclass
 class Suggestions:
     mutations: list[Json] = field(default_factory=list)
+    variants: list[Json] = field(default_factory=list)
     twins: int = 0
     pinned_before: int = 0
     #: Twins that no case pins and no witness was found for, and checks that no mutation was found for.
     without_witness: list[Pinning] = field(default_factory=list)
     without_target: list[Check] = field(default_factory=list)
+    #: Twins that are proved dead, and have left the count.
+    dead: list[Pinning] = field(default_factory=list)
+
+
+@dataclass
+class _Case:
+    witness: Witness
+    must_pass: bool
+    name: str
+    checks: dict[str, None] = field(default_factory=dict)
+    reasons: list[str] = field(default_factory=list)
 
 
 def suggest(evaluation: Evaluation, progress: Progress) -> Suggestions:
     suite, found = evaluation.suite, Suggestions()
-    taken = {case.label.name for case in suite.cases if case.kind == "mutant"}
-    by_change: dict[bytes, Json] = {}
+    cases: dict[tuple[bytes, bool], _Case] = {}
 
-    def add(check: Check, witness: Witness, name: str, why: str) -> None:
-        mutation = by_change.get(key := canonical(witness.as_json()))
-        if mutation is None:
-            identifier = unused_name(f"{check.id[:24]}-{slug(name)[-30:]}".strip("-").replace("--", "-"), taken)
-            by_change[key] = {"id": identifier, "why": why, **witness.as_json(), "targets": [check.id]}
-            found.mutations.append(by_change[key])
-        else:
-            mutation["why"] += f" {why}"
-            mutation["targets"] = list(dict.fromkeys([*mutation["targets"], check.id]))
+    def add(check: Check, witness: Witness, name: str, why: str, *, must_pass: bool = False) -> None:
+        name = f"{check.id[:24]}-{slug(name)[-30:]}".strip("-").replace("--", "-")
+        case = cases.setdefault((canonical(witness.as_json()), must_pass), _Case(witness, must_pass, name))
+        case.checks[check.id] = None
+        case.reasons.append(why)
 
     for pinning in pin_twins(evaluation, progress, thorough=True):
-        if not pinning.pinned and waiver_of(pinning.finding(), evaluation.header.waivers):
+        if not is_counted(pinning, suite):
+            if pinning.why_dead:
+                found.dead.append(pinning)
             continue
         found.twins += 1
         found.pinned_before += pinning.pinned
         if pinning.witness is not None:
             # No line number: the sentence would go stale with the next edit above the clause.
             file = relative(pinning.twin.place.source.path, suite.path.parent)
-            add(pinning.check, pinning.witness, pinning.twin.name, f"Pins {pinning.twin.clause} in {file}.")
+            why = f"Pins {pinning.twin.clause} in {file}."
+            add(pinning.check, pinning.witness, pinning.twin.name, why, must_pass=pinning.is_accepted)
         elif not pinning.pinned:
             found.without_witness.append(pinning)
-    targeted = {target for mutation in found.mutations for target in mutation["targets"]}
+    targeted = {check for case in cases.values() if not case.must_pass for check in case.checks}
     for check in pressed_checks(evaluation):
-        if check.rule and check.id not in targeted and not suite.targets_of(check):
+        if check.id not in targeted and not suite.targets_of(check):
             if witness := Pinner(evaluation, check).witness(in_process(Constant(passes=True)), None):
                 name = f"{witness.operator['op']} {witness.operator['path']}"
                 add(check, witness, name, f"Pins {check.id} as a whole.")
             else:
                 found.without_target.append(check)
+    _write_out(_grouped(cases.values(), suite) if suite.is_deep else cases.values(), suite, found)
     return found
+
+
+def _grouped(cases: Iterable[_Case], suite: LoadedSuite) -> list[_Case]:
+    """By check, and then by field."""
+    order = {check.id: position for position, check in enumerate(suite.checks)}
+    return sorted(cases, key=lambda case: (order[next(iter(case.checks))], case.witness.operator["path"]))
+
+
+def _write_out(cases: Iterable[_Case], suite: LoadedSuite, found: Suggestions) -> None:
+    taken = {case.label.name for case in suite.cases if case.base is not None}
+    for case in cases:
+        entry = {"id": unused_name(case.name, taken), "why": _why(case.reasons, suite), **case.witness.as_json()}
+        if not case.must_pass:
+            found.mutations.append({**entry, "targets": list(case.checks)})
+        elif len(suite.checks) > 1:  # the other checks may rightly reject it
+            found.variants.append({**entry, "only_for": list(case.checks)})
+        else:
+            found.variants.append(entry)
+
+
+def _why(reasons: Sequence[str], suite: LoadedSuite) -> str:
+    more = len(reasons) - _REASONS_SHOWN
+    if not suite.is_deep or more <= 0:
+        return " ".join(reasons)
+    return " ".join([*reasons[:_REASONS_SHOWN], f"And {more:,} more."])

@@ -23,6 +23,7 @@ _LISTS = {
     "known_good": "example",
     "known_bad": "example",
     "mutations": "mutation",
+    "variants": "variant",
 }
 
 

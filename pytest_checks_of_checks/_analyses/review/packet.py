@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..._base.paths import read
 from ..._base.values import MISSING, Json
-from ..._documents.source import relative
+from ..._documents.source import Place, relative
 from ..._model.suite import Case, LoadedSuite
 from ..._results.evaluation import Evaluation
 from ..._results.report_json import suite_json
@@ -26,12 +27,8 @@ _TASK = (
 
 def packet(evaluation: Evaluation) -> Json:
     suite, report = evaluation.suite, suite_json(evaluation.suite_result())
-    mutations: dict[int, Json] = {}
-    for case in suite.cases:
-        if case.base is not None:
-            mutations.setdefault(id(case.label), {**_written(case), "applies_to": []})["applies_to"].append(
-                case.base.id
-            )
+    examples = [case for case in suite.cases if case.base is None]
+    variants = _changes(case for case in suite.cases if case.is_variant)
     return {
         "format": PACKET_FORMAT,
         "task": _TASK,
@@ -39,17 +36,24 @@ def packet(evaluation: Evaluation) -> Json:
         "authors": sorted(suite.authors),
         "suite": read(suite.place.source.value, suite.place.steps),
         "examples": {
-            **{
-                f"known_{kind}": [_example(case) for case in suite.cases if case.kind == kind]
-                for kind in ("good", "bad")
-            },
-            "mutations": list(mutations.values()),
+            **{f"known_{kind}": [_example(case) for case in examples if case.kind == kind] for kind in ("good", "bad")},
+            "mutations": _changes(case for case in suite.cases if case.kind == "mutant"),
+            **({"variants": variants} if variants else {}),
         },
         "other_files": _other_files(suite),
         **{key: report[key] for key in ("validation", "checks", "caught", "findings", "waived")},
         "files": file_digests(suite),
         "verdict": skeleton(suite),
     }
+
+
+def _changes(cases: Iterable[Case]) -> list[Json]:
+    """Each mutation or variant as it is written, with the examples that it really applies to."""
+    entries: dict[Place, Json] = {}
+    for case in cases:
+        assert case.base is not None
+        entries.setdefault(case.label.place, {**_written(case), "applies_to": []})["applies_to"].append(case.base.id)
+    return list(entries.values())
 
 
 def _other_files(suite: LoadedSuite) -> dict[str, Json]:

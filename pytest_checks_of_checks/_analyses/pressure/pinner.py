@@ -1,0 +1,85 @@
+"""Pinning one check's twins, one at a time."""
+
+from __future__ import annotations
+
+from collections import deque
+from functools import partial
+from typing import NamedTuple
+
+from ..._base.values import size_of
+from ..._evaluation.rows import telling_case
+from ..._evaluation.runner import Runner
+from ..._findings.witness import Witness
+from ..._model.row import ELSEWHERE, FAIL, PASS
+from ..._model.suite import Case, Check
+from ..._results.evaluation import Evaluation
+from ..._rules.aims import Aim
+from ..._rules.base import Twin
+from ..._search.proposals import Sources
+from ..._search.separation import differs, find, separates
+from .twins import Pinning
+
+_EXAMPLES = 60
+
+
+class Pinner:
+    def __init__(self, evaluation: Evaluation, check: Check) -> None:
+        self._suite, self._check, self._row = evaluation.suite, check, evaluation.row(check)
+        self._is_deep = self._suite.is_deep
+        self._prober = evaluation.prober(check)
+        self._runner = self._prober.whole()
+        self._sources = Sources(self._prober)
+        good = [case for case in self._suite.good_examples if case.is_for(check)]
+        self._examples = sorted(good, key=lambda case: size_of(case.document))[:_EXAMPLES]
+        self._tries = 300 if check.runs_user_code else 1500
+        self._cases = guarding_cases(evaluation, check)
+        self._last: Witness | None = None
+
+    def pin(self, twin: Twin, *, thorough: bool) -> Pinning:
+        changed = self._prober.twin(twin.edit)
+        told = self._telling_case(changed)
+        wants_a_mutation = thorough and not self._is_deep and told is not None and self._row.cells[told] == PASS
+        if told is not None and not wants_a_mutation:
+            return Pinning(self._check, twin, True)
+        witness = self.witness(changed, twin.aim)
+        if witness is None:
+            return Pinning(self._check, twin, told is not None, why_dead=self._prober.rule.why_dead(twin.edit))
+        is_accepted = self._is_deep and self._runner.fails(witness.document) is False
+        return Pinning(self._check, twin, told is not None, witness, is_accepted)
+
+    def _telling_case(self, changed: Runner) -> int | None:
+        told = telling_case(changed, self._suite, self._row, [*self._cases.failed, *self._cases.passed])
+        # Suggested cases come in their twins' order, so the next twin's is likely near.
+        for cases in self._cases:
+            if told is not None and told in cases:
+                cases.rotate(-cases.index(told))
+        return told
+
+    def witness(self, changed: Runner, aim: Aim | None) -> Witness | None:
+        tells = partial(differs if self._is_deep else separates, self._runner, changed)
+        # The witness of a bound loosened by one also pins the whole bound, which comes next.
+        if self._last is not None and tells(self._last.document):
+            return self._last
+        witness = find(tells, near=self._examples, sources=self._sources.towards(aim, self._tries), tries=self._tries)
+        self._last = witness or self._last
+        return witness
+
+
+class GuardingCases(NamedTuple):
+    failed: deque[int]
+    passed: deque[int]
+
+
+def guarding_cases(evaluation: Evaluation, check: Check) -> GuardingCases:
+    """The cases that can pin a twin. Under `deep`, only those on which another answer would turn the run red."""
+    suite, row = evaluation.suite, evaluation.row(check)
+    if not suite.is_deep:
+        return GuardingCases(deque(row.where(FAIL) + row.where(ELSEWHERE)), deque(row.where(PASS)))
+    others = [evaluation.result(other) for other in suite.checks if other is not check]
+    caught_anyway = {case for result in others if result.catches for case in result.killed}
+
+    def is_needed(case: Case) -> bool:
+        return check.id in case.label.targets or case.id not in caught_anyway
+
+    failed = (index for index in row.where(FAIL) if is_needed(suite.cases[index]))
+    return GuardingCases(deque(failed), deque(index for index in row.where(PASS) if suite.cases[index].must_pass))

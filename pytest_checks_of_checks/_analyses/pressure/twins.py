@@ -1,0 +1,76 @@
+"""Which twins a check has, and what became of one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ..._base.paths import format_path
+from ..._findings.finding import Finding
+from ..._findings.kinds import Kind
+from ..._findings.witness import Witness
+from ..._model.suite import Check, LoadedSuite
+from ..._results.evaluation import Evaluation
+from ..._results.waivers import waiver_of
+from ..._rules.base import CompiledRule, Twin
+from ..._rules.edits import Always
+from .facts import Unpinned
+
+
+@dataclass(frozen=True)
+class Pinning:
+    check: Check
+    twin: Twin
+    pinned: bool
+    #: A document that would pin it.
+    witness: Witness | None = None
+    #: Whether the check passes the witness, which so makes a variant and not a mutation.
+    is_accepted: bool = False
+    #: Why no document can tell the twin from the check, where that is proved.
+    why_dead: str | None = None
+
+    def finding(self, *, is_deep: bool) -> Finding:
+        twin = self.twin
+        facts = Unpinned(twin.clause, self.witness, self.is_accepted, self.why_dead, twin.diff)
+        finding = Finding(
+            Kind.UNPINNED_CLAUSE,
+            f"no case pins {twin.clause}.",
+            twin.place.position,
+            self.check.id,
+            format_path(twin.path),
+            facts,
+        )
+        return replace(finding, own_severity="note") if is_deep and self.why_dead else finding
+
+
+def pressed_checks(evaluation: Evaluation) -> list[Check]:
+    """A rejected check's kills count for nothing, so nothing can pin it."""
+    checks = evaluation.suite.checks
+    return [check for check in checks if check.rule and evaluation.result(check).verdict != "reject"]
+
+
+def twins_of(rule: CompiledRule, *, is_deep: bool) -> list[Twin]:
+    basic = [*rule.twins(), *rule.declared_twins()]
+    return [*basic, *further_twins(rule, basic)] if is_deep else basic
+
+
+def further_twins(rule: CompiledRule, basic: Sequence[Twin]) -> list[Twin]:
+    """Those that only `pressure: deep` has."""
+    seen = {(twin.edit.route, twin.place, twin.clause) for twin in basic}
+    further = []
+    for twin in rule.deep_twins():
+        key = twin.edit.route, twin.place, twin.clause
+        is_whole_rule = isinstance(twin.edit.change, Always) and not twin.edit.route
+        if key not in seen and not is_whole_rule:
+            seen.add(key)
+            further.append(twin)
+    return further
+
+
+def is_counted(pinning: Pinning, suite: LoadedSuite) -> bool:
+    """A waiver takes an unpinned twin out of the count, and so does a proof that it is dead, under `deep`."""
+    if pinning.pinned:
+        return True
+    if suite.is_deep and pinning.why_dead:
+        return False
+    return not suite.waivers or waiver_of(pinning.finding(is_deep=suite.is_deep), suite.waivers) is None

@@ -1,0 +1,65 @@
+import pytest
+from support import assert_valid, check, example, rule, suite_of
+
+MODES = rule("enum", "mode", values=["fast", "safe", "old"])
+
+
+def deep(spec=MODES, good=({"mode": "fast"},), bad=()):
+    return {**suite_of(spec, good, bad), "pressure": "deep"}
+
+
+def suggested(project, content):
+    project.write("s.checks.json", content)
+    assert project.command("suggest", "--force").code == 0
+    written = project.read("s.suggested.examples.json")
+    assert_valid(written, "example-set")
+    return written
+
+
+def test_stricter_twins_are_pinned_by_variants(project):
+    written = suggested(project, deep())
+    assert [each["operator"]["value"] for each in written["variants"]] == ["safe", "old"]
+    assert project.validate(None, "--min-pinned=100")["passed"]
+    assert project.result(deep(rule("enum", "mode", values=["fast", "old"])))["verdict"] == "reject"
+
+
+def test_without_deep_the_twins_are_todays_and_one_line_says_what_it_would_add(project):
+    entry = project.validate(suite_of(MODES, [{"mode": "fast"}], [{"mode": "x"}]), "--pressure")
+    assert entry["pressure"] == {"twins": 1, "pinned": 1}
+    assert "`pressure: deep` would add 3 twins" in project.last.text
+
+
+def test_a_variant_is_only_for_the_check_that_it_pins(project):
+    content = deep()
+    content["checks"].append(check("young", rule("pattern_absent", "mode", pattern="old")))
+    assert all(each["only_for"] for each in suggested(project, content)["variants"])
+    assert project.validate()["passed"]
+
+
+def test_only_a_case_that_would_turn_the_run_red_pins(project):
+    """The bad case has no target, and another check catches it too."""
+    content = deep(rule("enum", "mode", values=["fast"]))
+    content["checks"].append(check("other", rule("pattern_absent", "mode", pattern="x")))
+    content["known_bad"] = [example("b", {"mode": "x"})]
+    assert project.validate(content, "--pressure")["pressure_by_check"]["c"] == {"twins": 2, "pinned": 1}
+
+
+@pytest.mark.parametrize(
+    ("waivers", "passes"), [([], False), ([{"finding": "unpinned-clause", "check": "lint"}], True)]
+)
+def test_a_check_that_could_not_be_measured_fails_the_gate(project, waivers, passes):
+    content = deep(rule("enum", "mode", values=["fast"]), bad=[{"mode": "x"}])
+    content["checks"].append(check("lint", rule("command", argv=["grep", "-q", "fast"])))
+    content["waivers"] = [{**each, "reason": "A linter has no twins."} for each in waivers]
+    assert project.validate(content, "--min-pinned=100")["passed"] == passes
+
+
+def test_suggest_alone_covers_every_suite_and_goes_on_after_a_refusal(project):
+    for name in ("a/s", "b/s", "c/s"):
+        project.write(f"{name}.checks.json", deep())
+    kept = project.write("a/s.suggested.examples.json", {"generated": True, "mutations": []}).read_bytes()
+    ran = project.command("suggest")
+    assert ran.code == 2
+    assert "--force" in ran.err
+    assert (project.path / "a/s.suggested.examples.json").read_bytes() == kept
+    assert project.command("validate", "b", "c", "--min-pinned=100").code == 0
