@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 
 from .._base.answers import Objection
@@ -24,7 +25,7 @@ class Pass:
         self.violations: dict[int, list[Objection]] = {}
         #: The cases on which the check drew on a global random generator.
         self.random: set[int] = set()
-        self.slowest = 0.0
+        self.slowest, self.quickest = 0.0, math.inf
 
     def run(self, runner: Runner, order: Iterable[int], round_number: int) -> None:
         """Each round has seeds of its own, so that rounds can differ and the report can't."""
@@ -54,6 +55,8 @@ class Pass:
 
     def _record(self, index: int, reply: Reply) -> None:
         self.slowest = max(self.slowest, reply.seconds)
+        if not reply.failure:
+            self.quickest = min(self.quickest, reply.seconds)
         if reply.drew:
             self.random.add(index)
         if reply.failure:

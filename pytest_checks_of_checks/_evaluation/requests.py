@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -45,3 +46,11 @@ class Ask(NamedTuple):
     document: Json
     file: Path | None
     seed: int
+
+
+class AskMany(NamedTuple):
+    """The answer is a Glance for each."""
+
+    slot: int
+    documents: Sequence[Json]
+    traced_files: Collection[str]

@@ -107,6 +107,7 @@ class _Passes:
             untried=frozenset(index for index, failure in failures.items() if failure.trouble is Trouble.UNTRIED),
             uses_randomness=bool(first.random or second.random),
             slowest=max(first.slowest, second.slowest),
+            quickest=min(first.quickest, second.quickest),
         )
 
 

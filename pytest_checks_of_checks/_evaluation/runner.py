@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from .._base import limits
 from .._base.answers import Objection
 from .._base.values import Json
+from .._usercode.tracing import SourceLine, traced
 
 
 class Trouble(enum.Enum):
@@ -53,12 +54,22 @@ class Reply(NamedTuple):
         return None if self.failure else bool(self.objections)
 
 
+class Glance(NamedTuple):
+    """The short form of a reply, for trying many documents."""
+
+    #: None when there is no answer.
+    fails: bool | None
+    #: The lines that ran, of the files that were to be traced.
+    lines: frozenset[SourceLine] = frozenset()
+
+
 class Runner:
     """Runs one rule. After a few time-outs or deaths it stops trying, so that they can't add up."""
 
     def __init__(self) -> None:
         #: Runners that share this list give up together.
         self.strikes: list[Failure] = []
+        self.most_strikes = limits.TIMEOUTS_PER_CHECK
 
     def ask(self, document: Json, file: Path | None = None, seed: int = 0, *, whole: bool = False) -> Reply:
         """`file` is where the document came from, if it is all of one. `whole` wants every objection."""
@@ -73,9 +84,19 @@ class Runner:
         """None when there is no answer."""
         return self.ask(document).fails
 
+    def glance(self, documents: Sequence[Json], traced_files: Collection[str] = ()) -> list[Glance]:
+        if not traced_files:
+            return [Glance(self.fails(document)) for document in documents]
+        glances = []
+        for document in documents:
+            with traced(traced_files) as lines:
+                fails = self.fails(document)
+            glances.append(Glance(fails, frozenset(lines)))
+        return glances
+
     @property
     def has_given_up(self) -> bool:
-        return len(self.strikes) >= limits.TIMEOUTS_PER_CHECK
+        return len(self.strikes) >= self.most_strikes
 
     def _refusal(self) -> Failure:
         has_died = any(strike.trouble is Trouble.DIED for strike in self.strikes)

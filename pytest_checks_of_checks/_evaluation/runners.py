@@ -68,7 +68,9 @@ class Prober:
         return self._runner(SentRule(self._recipe))
 
     def twin(self, edit: Edit) -> Runner:
-        return self._runner(SentRule(self._recipe, edit))
+        runner = self._runner(SentRule(self._recipe, edit))
+        runner.most_strikes = 1  # there are hundreds of twins, and one that hangs pins nothing
+        return runner
 
     def second_opinion(self, suite: LoadedSuite) -> Prober | None:
         other = self.check.second_opinion

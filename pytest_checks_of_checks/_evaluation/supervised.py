@@ -7,13 +7,14 @@ import contextlib
 import os
 import subprocess
 import sys
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 from .._base.values import Json
 from .._usercode.processes import ended_afterwards
-from .requests import Ask, Prepare, SentRule
-from .runner import Failure, Reply, Runner, Trouble
+from .requests import Ask, AskMany, Prepare, SentRule
+from .runner import Failure, Glance, Reply, Runner, Trouble
 
 _START_SECONDS = 40.0
 #: A search goes back and forth between a rule, its twin and a few of their parts.
@@ -52,7 +53,7 @@ class _Process:
         #: The rules that it holds, the least recently used first.
         self.slots: dict[SentRule, int] = {}
 
-    def request(self, request: Prepare | Ask, seconds: float) -> Any:
+    def request(self, request: Prepare | Ask | AskMany, seconds: float) -> Any:
         try:
             self._channel.send(request)
             if not self._channel.poll(min(seconds, _LONGEST_POLL)):
@@ -88,17 +89,16 @@ class Worker:
             atexit.unregister(self.close)
             process.end()
 
-    def ask(self, rule: SentRule, document: Json, file: Path | None, seed: int, seconds: float) -> Reply:
+    def ask(self, rule: SentRule, request: Callable[[int], Ask | AskMany], seconds: float) -> Any:
+        """`request` is given the rule's slot. The answer is a Failure when the process is lost."""
         if self._process is None:
             self._process = _Process()
             atexit.register(self.close)
         try:
-            slot = _slot_of(rule, self._process, seconds)
-            reply: Reply = self._process.request(Ask(slot, document, file, seed), seconds)
-            return reply
+            return self._process.request(request(_slot_of(rule, self._process, seconds)), seconds)
         except _LostError as lost:
             self.close()
-            return Reply(failure=lost.failure)
+            return lost.failure
         except BaseException:  # Ctrl-C: its unread reply must never answer a later request
             self.close()
             raise
@@ -130,7 +130,22 @@ class SupervisedRunner(Runner):
         self._unusable: Reply | None = None
 
     def _answer(self, document: Json, file: Path | None, seed: int, whole: bool) -> Reply:
-        reply = self._unusable or self._worker.ask(self._rule, document, file, seed, self._seconds)
+        if self._unusable:
+            return self._unusable
+        answer = self._worker.ask(self._rule, lambda slot: Ask(slot, document, file, seed), self._seconds)
+        reply = Reply(failure=answer) if isinstance(answer, Failure) else answer
         if reply.failure is not None and reply.failure.trouble is Trouble.UNUSABLE:
             self._unusable = reply
         return reply
+
+    def glance(self, documents: Sequence[Json], traced_files: Collection[str] = ()) -> list[Glance]:
+        """In one request. If that is lost, they go one by one, which finds the document to blame."""
+        if self.has_given_up or self._unusable:
+            return [Glance(None)] * len(documents)
+        answer = self._worker.ask(self._rule, lambda slot: AskMany(slot, documents, traced_files), self._seconds)
+        if not isinstance(answer, Failure):
+            return list(answer)
+        if len(documents) > 1 and self.most_strikes > 1:
+            return [each for document in documents for each in self.glance([document], traced_files)]
+        self.strikes.append(answer)
+        return [Glance(None)] * len(documents)

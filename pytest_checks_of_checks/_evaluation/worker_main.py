@@ -18,8 +18,8 @@ from .._rules.edits import Recipe
 from .._usercode.exits import EXIT_GUARD
 from .._usercode.importing import Importer
 from .in_process import in_process
-from .requests import Ask, Prepare
-from .runner import Reply, Runner
+from .requests import Ask, AskMany, Prepare
+from .runner import Glance, Reply, Runner
 
 
 def main(handle: int) -> None:
@@ -79,7 +79,9 @@ class _Server:
         self._slots[request.slot] = in_process(request.rule.made_from(self._compiled[1]))
         return None
 
-    def answer(self, request: Ask) -> Reply:
+    def answer(self, request: Ask | AskMany) -> Reply | list[Glance]:
         runner = self._slots[request.slot]
         runner.strikes.clear()  # the parent keeps the count
+        if isinstance(request, AskMany):
+            return runner.glance(request.documents, request.traced_files)
         return runner.ask(request.document, request.file, request.seed)

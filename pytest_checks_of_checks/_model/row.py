@@ -32,6 +32,7 @@ class Row:
     uses_randomness: bool = False
     #: The seconds that users' Python took on its slowest case. Limits on its later runs go by that.
     slowest: float = 0.0
+    quickest: float = 0.0
     #: For each declared twin, the case that tells it from the check, or None.
     twins: dict[str, str | None] = field(default_factory=dict)
     panel: Panel | None = None

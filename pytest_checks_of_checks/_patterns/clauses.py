@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-_TOKENS = (
+TOKENS = (
     r"\\[\s\S]|\[\^?\]?(?:\\[\s\S]|[^\]\\])*\]|\(\?#[^)]*\)|\(\?[aiLmsux]+\)"
     r"|\((?:\?(?:P?<\w+>|<?[=!]|>|\(\w+\)|[-aiLmsux]*:))?|[\s\S]"
 )
-_ANCHORS = {"^", "$", r"\A", r"\Z", r"\z", r"\b", r"\B"}
+ANCHORS = {"^", "$", r"\A", r"\Z", r"\z", r"\b", r"\B"}
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,9 @@ def pattern_clauses(pattern: str) -> list[PatternClause]:
     comments = r"#[^\n]*|" if "x" in pattern[:start] else ""
     group = _Group("", False, [start])
     groups, anchors = [group], []
-    for token in re.compile(comments + _TOKENS).finditer(pattern, start):
+    for token in re.compile(comments + TOKENS).finditer(pattern, start):
         text = token[0]
-        if text in _ANCHORS:
+        if text in ANCHORS:
             anchors.append((token.start(), token.end(), group))
         elif text == "|":
             group.edges += token.span()

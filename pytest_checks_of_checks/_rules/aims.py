@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .._base.values import Json, Steps, in_turns
+from .._patterns.edits import PatternEdit
 from .._schemas.allowances import Allowance, allowances
 from .._schemas.bundle import Bundle
 from .._schemas.clauses import Clause, clauses
@@ -38,6 +39,21 @@ class Matching(Aim):
 
     path: Steps
     pattern: str
+
+
+@dataclass(frozen=True)
+class Telling(Aim):
+    """Text under the path on which a pattern and an edit of it are likely to differ."""
+
+    path: Steps
+    edit: PatternEdit
+
+
+@dataclass(frozen=True)
+class Several(Aim):
+    """Any of these aims."""
+
+    aims: tuple[Aim, ...]
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import ClassVar
 
 from .._base.answers import Objection
 from .._base.paths import read
-from .._base.text import printable, shorten, show
+from .._base.text import show
 from .._base.values import MISSING, Json, Steps, walk
 from .._documents.source import Place
 from .._findings.problems import Keys
 from .._patterns.clauses import pattern_clauses
+from .._patterns.edits import pattern_edits, quoted
 from .._patterns.engine import Pattern, PatternError
-from .aims import Aim, Matching, Values
+from .aims import Aim, Matching, Telling, Values
 from .base import CompiledRule, Compiler, Twin
 from .edits import Setting
 
@@ -33,10 +35,6 @@ def compile_pattern(text: str, place: Place, context: Compiler) -> Pattern:
         return Pattern("")
 
 
-def _quoted(pattern: str) -> str:
-    return f"'{shorten(printable(pattern), 80)}'"  # as written, without JSON's doubled backslashes
-
-
 class _PatternRule(CompiledRule):
     keys: ClassVar[Keys] = {"path": str, "pattern": str}
     #: Whether a pattern that matches more lets more documents pass.
@@ -45,7 +43,7 @@ class _PatternRule(CompiledRule):
     def __init__(self, options: Mapping[str, Json], place: Place, context: Compiler) -> None:
         super().__init__(options, place, context)
         self.pattern = compile_pattern(options["pattern"], place / "pattern", context)
-        self.shown = _quoted(self.pattern.text)
+        self.shown = quoted(self.pattern.text)
 
     def clause_twins(self, weaker: bool) -> Iterator[Twin]:
         for clause in pattern_clauses(self.pattern.text):
@@ -57,7 +55,21 @@ class _PatternRule(CompiledRule):
                 continue  # the rest refers to a group in it, so it can't be lost alone
             name = clause.text if clause.kind == "alternative" else "anchor"
             aim = Matching(self.path, clause.telling)
-            yield self.twin(name, f"the {clause.kind} {_quoted(clause.text)}", "pattern", change, aim)
+            yield self.twin(name, f"the {clause.kind} {quoted(clause.text)}", "pattern", change, aim)
+
+    def deep_twins(self) -> Iterator[Twin]:
+        basic = {
+            clause.without for clause in pattern_clauses(self.pattern.text) if clause.widens == self.wider_is_weaker
+        }
+        for edit in pattern_edits(self.pattern.text):
+            with contextlib.suppress(PatternError):
+                if edit.edited not in basic:
+                    change = Setting("pattern", Pattern(edit.edited))
+                    yield self.twin(edit.name, edit.text, "pattern", change, Telling(self.path, edit))
+
+    def edges(self) -> Iterator[Aim]:
+        yield from self.aims()
+        yield from (Telling(self.path, edit) for edit in pattern_edits(self.pattern.text))
 
     def aims(self) -> Iterator[Aim]:
         yield Matching(self.path, self.pattern.text)

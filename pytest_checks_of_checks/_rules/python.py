@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -19,8 +20,10 @@ from .._usercode.constants import constants_in
 from .._usercode.coroutines import settle
 from .._usercode.importing import Imported, is_installed, is_own
 from .._usercode.models import model_schemas
+from .._usercode.reach import OwnModule, reached_modules
 from .aims import Aim, Decoded, Hinted, around
 from .base import CompiledRule, Compiler, Twin
+from .code_twins import CodeEdit, code_twins, with_edit
 from .edits import Change, Edit
 from .extension import Rule
 
@@ -32,6 +35,9 @@ class OtherCallable(Change):
     """One of the rule's declared twins is called in its place."""
 
     reference: str
+
+
+_modules_of = functools.lru_cache(maxsize=32)(reached_modules)
 
 
 def own_copy(value: Json) -> Json:
@@ -86,6 +92,7 @@ class Python(CompiledRule):
             for index, reference in enumerate(references)
         }
         self.default_why = _summary(self.function.value)
+        self._is_own = is_own(self.function.value)
 
     def violations(self, document: Json) -> Iterator[Objection]:
         value = read(document, self.path)
@@ -119,7 +126,7 @@ class Python(CompiledRule):
             details = getattr(error, "errors", None)
             items = [_pydantic_detail(each, value) for each in details()] if callable(details) else []
             return [as_violation(item, value, self.path) for item in items or [error]]
-        if as_boolean(result) is False and self.options["returns"] != "value" and is_own(self.function.value):
+        if as_boolean(result) is False and self.options["returns"] != "value" and self._is_own:
             raise CheckError(
                 "it returned False, which the style raises would take for a pass. "
                 "Raise instead or, if False is the validated value, set `returns: value`"
@@ -132,9 +139,20 @@ class Python(CompiledRule):
     def argument_paths(self) -> list[tuple[Steps, Place]]:
         return [((*self.path, *steps), self.place / "bind" / at) for at, steps in enumerate(self.bound) if steps]
 
+    @property
+    def _arguments(self) -> list[Steps]:
+        return [(*self.path, *steps) for steps in self.bound]
+
+    @property
+    def modules(self) -> list[OwnModule]:
+        return _modules_of(self.function)
+
+    def deep_twins(self) -> Iterator[Twin]:
+        return code_twins(self.modules, self.path, self._arguments)
+
     def edges(self) -> Iterator[Aim]:
-        arguments = [(*self.path, *steps) for steps in self.bound]
-        constants = constants_in(file for file in self.function.files if not is_installed(file))
+        arguments = self._arguments
+        constants = constants_in(module.file for module in self.modules)
         sources: list[Iterable[Aim]] = [[Hinted(path, constants) for path in arguments]]
         for schema in model_schemas(self.function):
             if bundle := standalone_bundle(schema, self.place.source.path):
@@ -149,6 +167,9 @@ class Python(CompiledRule):
     def adopt(self, change: Change) -> None:
         if isinstance(change, OtherCallable):
             self.function = self.broken[change.reference]
+            self._is_own = is_own(self.function.value)
+        elif isinstance(change, CodeEdit):
+            self.function = with_edit(self.function, self.modules, change)
         else:
             super().adopt(change)
 

@@ -3,15 +3,22 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from .._base.answers import CheckError
 from .._base.paths import PathError, read, write
-from .._base.values import MISSING, Json, Steps, walk
+from .._base.values import MISSING, Json, Steps, in_turns, walk
+from .._patterns.edits import PatternEdit
+from .._patterns.engine import Pattern, PatternError
 from .._patterns.samples import samples
 from .._rules.aims import Matching
 from .._rules.operators import cleared
 from .._rules.patterns import strings_under
+from .hinted import decoded
+
+_TEXTS = 8
 
 
 def retyped(value: Json) -> Json:
@@ -58,6 +65,30 @@ def with_matching_text(document: Json, aim: Matching) -> Iterator[Json]:
             )
         if not places:
             yield from with_values(document, _free_place(document, aim.path), [text, f"x {text} x"])
+
+
+def with_telling_text(document: Json, path: Steps, edit: PatternEdit) -> Iterator[Json]:
+    """Each probe as a whole text first, and then inside the texts that are there."""
+    probes = edit.probes()
+    places = list(islice(strings_under(document, path), _TEXTS))
+    if not places:
+        yield from with_values(document, _free_place(document, path), probes)
+    sources = [with_values(document, steps, _texts_with(old, probes, edit)) for steps, old in places]
+    yield from in_turns(sources)
+
+
+def _texts_with(old: str, probes: Sequence[str], edit: PatternEdit) -> Iterator[str]:
+    inner = decoded(old)
+    if inner is not MISSING:
+        yield from (json.dumps(each, ensure_ascii=False) for each in islice(with_telling_text(inner, (), edit), 60))
+    match = None
+    with contextlib.suppress(PatternError, CheckError):
+        match = Pattern(edit.original).search(old)
+    for probe in probes:
+        # In the example's own words where it can be, since that reads better.
+        if match and match[0] != old:
+            yield old[: match.start()] + probe + old[match.end() :]
+        yield from (probe, f"{old} {probe}", f"{probe} {old}")
 
 
 def _free_place(document: Json, path: Steps) -> Steps:

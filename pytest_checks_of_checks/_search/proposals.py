@@ -13,10 +13,24 @@ from .._documents.json_format import parse_strict
 from .._documents.source import DocumentError
 from .._evaluation.runners import Prober
 from .._model.suite import Case
-from .._rules.aims import Against, Aim, Decoded, Given, Hinted, InItem, Inside, InText, Length, Matching, Values
+from .._rules.aims import (
+    Against,
+    Aim,
+    Decoded,
+    Given,
+    Hinted,
+    InItem,
+    Inside,
+    InText,
+    Length,
+    Matching,
+    Several,
+    Telling,
+    Values,
+)
 from .._rules.base import CompiledRule, WithAnswer
 from .._schemas.clauses import Clause
-from .guessing import blind_changes, with_matching_text, with_values
+from .guessing import blind_changes, with_matching_text, with_telling_text, with_values
 from .hinted import decoded, hinted_changes
 from .separation import Proposal, Proposer
 from .solver.admitting import AdmittingSolver
@@ -145,6 +159,10 @@ class Sources:
             path = self._subject.within(aim.path) or aim.path
             if read(document, path) is not MISSING:
                 yield from with_values(document, path, hinted_changes(read(document, path), aim.constants))
+        elif isinstance(aim, Several):
+            yield from in_turns(self.near(each, document) for each in aim.aims)
+        elif isinstance(aim, Telling):
+            yield from with_telling_text(document, self._subject.within(aim.path) or aim.path, aim.edit)
         elif isinstance(aim, Matching):
             yield from with_matching_text(document, aim)
         elif isinstance(aim, (Values, Length, InItem, InText, Against)):

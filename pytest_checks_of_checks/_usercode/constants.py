@@ -35,6 +35,25 @@ def _called_name(call: ast.Call) -> str:
     return call.func.id if isinstance(call.func, ast.Name) else ""
 
 
+def is_message(call: ast.Call) -> bool:
+    return _called_name(call) in _MESSAGE_TAKERS
+
+
+def is_like_a_pattern(text: str) -> bool:
+    return re.search(r"\\[bdsw.]|\(\?|\[\S+-\S+\]|^\^|\.[*+]|\w\|\w", text) is not None
+
+
+def pattern_of(call: ast.Call) -> ast.Constant | None:
+    """The literal that a function of `re`, or a model's `pattern`, is given."""
+    is_of_re = isinstance(call.func, ast.Attribute) and ast.unparse(call.func.value) in ("re", "regex")
+    given = [each.value for each in call.keywords if each.arg == "pattern"]
+    if is_of_re and _called_name(call) in _PATTERN_TAKERS:
+        given += call.args
+    if given and isinstance(given[0], ast.Constant) and isinstance(given[0].value, str):
+        return given[0]
+    return None
+
+
 class _Finder(ast.NodeVisitor):
     """It leaves out docstrings and messages."""
 
@@ -45,7 +64,7 @@ class _Finder(ast.NodeVisitor):
 
     def visit_Constant(self, node: ast.Constant) -> None:
         value = node.value
-        if isinstance(value, str) and re.search(r"\\[bdsw.]|\(\?|\[.+-.+\]|^\^|\.[*+]|\w\|\w", value):
+        if isinstance(value, str) and is_like_a_pattern(value):
             self.patterns[value] = None
         elif isinstance(value, str) and 0 < len(value) <= _LONGEST:
             self.strings[value] = None
@@ -71,9 +90,7 @@ class _Finder(ast.NodeVisitor):
         self.visit(node.test)
 
     def visit_Call(self, node: ast.Call) -> None:
-        name, first = _called_name(node), node.args[0] if node.args else None
-        is_of_re = isinstance(node.func, ast.Attribute) and ast.unparse(node.func.value) in ("re", "regex")
-        if name in _PATTERN_TAKERS and is_of_re and isinstance(first, ast.Constant) and isinstance(first.value, str):
-            self.patterns[first.value] = None
-        if name not in _MESSAGE_TAKERS:
+        if literal := pattern_of(node):
+            self.patterns[str(literal.value)] = None
+        if not is_message(node):
             self.generic_visit(node)

@@ -23,12 +23,15 @@ from .exits import EXIT_GUARD
 from .folders import INSTALL_FOLDERS, Folder
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Imported:
     value: Any
     #: To be entered whenever the value's code runs.
     scope: AbstractContextManager[None]
     files: tuple[Path, ...]
+    #: For a callable: the module that its reference names, and the names that lead from there to it.
+    module: ModuleType | None = None
+    names: tuple[str, ...] = ()
 
     def run(self, call: Callable[[], T]) -> T:
         with self.scope:
@@ -85,7 +88,8 @@ class Importer:
         if not callable(value):
             raise CheckError(f"{dotted} is not callable")
         own = [file for file in _files_of(definers) if not is_installed(file)]
-        return Imported(value, module.scope, tuple(dict.fromkeys([*module.files, *own])))
+        files = tuple(dict.fromkeys([*module.files, *own]))
+        return Imported(value, module.scope, files, module.value, tuple(dotted.split(".")))
 
     def _folder(self, path: Path) -> Folder:
         if path not in self._folders:

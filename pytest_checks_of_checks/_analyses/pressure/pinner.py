@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -34,6 +35,9 @@ class Pinner:
         self._tries = 300 if check.runs_user_code else 1500
         self._cases = guarding_cases(evaluation, check)
         self._last: Witness | None = None
+
+    def pin_all(self, twins: Iterable[Twin], *, thorough: bool) -> Iterable[Pinning]:
+        return (self.pin(twin, thorough=thorough) for twin in twins)
 
     def pin(self, twin: Twin, *, thorough: bool) -> Pinning:
         changed = self._prober.twin(twin.edit)

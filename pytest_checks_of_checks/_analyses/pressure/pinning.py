@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ..._base import limits
 from ..._results.evaluation import Evaluation
 from ..interface import Progress
+from .code_pinner import CodePinner
 from .pinner import Pinner
 from .twins import Pinning, pressed_checks, twins_of
 
@@ -23,6 +24,5 @@ def pin_twins(evaluation: Evaluation, progress: Progress, *, thorough: bool = Fa
         for twin in twins_of(check.rule, is_deep=is_deep)
     ]
     for check, own in itertools.groupby(progress(twins, unit="twin"), key=lambda pair: pair[0]):
-        pinner = Pinner(evaluation, check)
-        for _, twin in own:
-            yield pinner.pin(twin, thorough=thorough)
+        kind = CodePinner if is_deep and check.runs_python else Pinner
+        yield from kind(evaluation, check).pin_all((twin for _, twin in own), thorough=thorough)

@@ -1,0 +1,194 @@
+"""Pinning the deep twins of a check that runs Python.
+
+Code says little about where its twins differ. So the check is run once on a pool of documents, noting the lines
+that each reaches, and a twin is tried only on those that reach its edit.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from ..._base.changes import distance
+from ..._base.values import Json, canonical, equal, in_turns
+from ..._evaluation.runner import Runner
+from ..._model.row import FAIL
+from ..._model.suite import Check
+from ..._results.evaluation import Evaluation
+from ..._rules.base import Twin
+from ..._rules.code_twins import CodeEdit
+from ..._rules.edits import Edit
+from ..._rules.python import Python
+from ..._search.separation import Proposal, distinct
+from ..._search.witnesses import as_mutation
+from ..._usercode.tracing import SourceLine
+from .pinner import Pinner
+from .twins import Pinning
+
+_POOL = 2500
+_FURTHER_BASES, _PER_FURTHER_BASE = 25, 60
+_AIMED = 240
+_BATCH = 100
+#: A check whose quickest case takes longer gets a tenth of the pool.
+_QUICK_SECONDS = 0.005
+
+
+_Item = TypeVar("_Item")
+
+
+class _Known(NamedTuple):
+    """A document, with what the check makes of it."""
+
+    proposal: Proposal
+    fails: bool
+    lines: frozenset[SourceLine]
+
+    def reaches(self, twin: Twin) -> bool:
+        change = twin.edit.change
+        if not isinstance(change, CodeEdit) or not change.lines or not self.lines:
+            return True
+        return any((change.file, line) in self.lines for line in change.lines)
+
+
+class CodePinner(Pinner):
+    def __init__(self, evaluation: Evaluation, check: Check) -> None:
+        super().__init__(evaluation, check)
+        rules = [rule for rule in self._prober.rule.tree() if isinstance(rule, Python)]
+        self._files = {str(module.file) for rule in rules for module in rule.modules}
+        self._chosen: list[_Known] = []
+        self._seen = {canonical(case.document) for case in self._suite.cases}
+        # A batch has the time of one call.
+        self._batch = _BATCH if self._row.quickest < _QUICK_SECONDS else 1
+
+    def pin_all(self, twins: Iterable[Twin], *, thorough: bool) -> list[Pinning]:
+        pinnings: list[Pinning] = []
+        told_by: dict[int, _Known] = {}
+        for twin in twins:
+            changed = self._prober.twin(twin.edit)
+            is_sound = self._survives_copying(twin)
+            is_pinned = is_sound and self._telling_case(changed) is not None
+            if is_sound and not is_pinned and (known := self._telling(twin, changed)):
+                told_by[len(pinnings)] = known
+            pinnings.append(Pinning(self._check, twin, is_pinned))
+        if thorough:
+            told_by = self._fewest({index: pinnings[index].twin for index in told_by})
+        for index, known in told_by.items():
+            pinnings[index] = replace(
+                pinnings[index], witness=as_mutation(*known.proposal), is_accepted=not known.fails
+            )
+        return [self._explained(each) for each in pinnings]
+
+    def _explained(self, pinning: Pinning) -> Pinning:
+        if pinning.pinned or pinning.witness:
+            return pinning
+        return replace(pinning, why_dead=self._prober.rule.why_dead(pinning.twin.edit))
+
+    def _survives_copying(self, twin: Twin) -> bool:
+        """A module that answers otherwise when it is merely run again would seem pinned by every case."""
+        change = twin.edit.change
+        return not isinstance(change, CodeEdit) or self._copy_agrees(change.module, twin.edit.route)
+
+    @cached_property
+    def _copy_agrees(self) -> Callable[[str, tuple[int, ...]], bool]:
+        @functools.cache
+        def agrees(module: str, route: tuple[int, ...]) -> bool:
+            return self._telling_case(self._prober.twin(Edit(CodeEdit(module), route))) is None
+
+        return agrees
+
+    def _telling(self, twin: Twin, changed: Runner) -> _Known | None:
+        """A document that is chosen already, else one aimed at the twin, else one of the pool."""
+        if known := self._first_telling(self._chosen, twin, changed):
+            return known
+        for candidates in (self._aimed, lambda twin: self._pool):
+            if not changed.has_given_up and (known := self._first_telling(candidates(twin), twin, changed)):
+                self._chosen.append(known)
+                return known
+        return None
+
+    def _first_telling(self, candidates: Iterable[_Known], twin: Twin, changed: Runner) -> _Known | None:
+        return next(self._all_telling(candidates, twin, changed), None)
+
+    def _all_telling(self, candidates: Iterable[_Known], twin: Twin, changed: Runner) -> Iterator[_Known]:
+        for batch in self._batches(each for each in candidates if each.reaches(twin)):
+            for known, glance in zip(batch, changed.glance([each.proposal.document for each in batch]), strict=True):
+                if glance.fails is (not known.fails):
+                    yield known
+            if changed.has_given_up:
+                return
+
+    def _fewest(self, twins: Mapping[int, Twin]) -> dict[int, _Known]:
+        """Of the chosen documents, again and again the one that tells the most twins that are left."""
+        position = {id(known): at for at, known in enumerate(self._chosen)}
+        tells: list[set[int]] = [set() for _ in self._chosen]
+        for index, twin in twins.items():
+            for known in self._all_telling(self._chosen, twin, self._prober.twin(twin.edit)):
+                tells[position[id(known)]].add(index)
+        told_by: dict[int, _Known] = {}
+        while any(tells):
+            best = max(range(len(tells)), key=lambda at: len(tells[at]))
+            told_by.update(dict.fromkeys(tells[best], self._chosen[best]))
+            tells = [each - tells[best] for each in tells]
+        return told_by
+
+    def _aimed(self, twin: Twin) -> Iterator[_Known]:
+        if twin.aim is None:
+            return
+        aim = twin.aim
+        bases = [*(Proposal(case, case.document) for case in self._examples[:3]), *self._bases_that_reach(twin)]
+        proposals = in_turns(self._around(base, self._sources.near(aim, base.document)) for base in bases)
+        yield from self._known(islice(distinct(proposals), _AIMED))
+
+    def _bases_that_reach(self, twin: Twin) -> list[Proposal]:
+        return [known.proposal for known in self._bases if known.reaches(twin)][:2]
+
+    @cached_property
+    def _bases(self) -> list[_Known]:
+        """The bad cases that a person wrote, each as a change to the nearest good example."""
+        bad = [self._suite.cases[index] for index in self._row.where(FAIL)]
+        documents = [case.document for case in bad if not case.label.generated][:_FURTHER_BASES]
+        nearest = (min(self._examples, key=lambda case: distance(case.document, each)) for each in documents)
+        return list(self._known(map(Proposal, nearest, documents), new_only=False))
+
+    @cached_property
+    def _pool(self) -> list[_Known]:
+        """Documents near the examples, then near the bad cases and near each document that reaches new lines."""
+        size = _POOL if self._batch > 1 else _POOL // 10
+        pool = list(self._known(islice(distinct(self._sources.edges(self._examples)), size)))
+        bases, reached = list(self._bases), {known.lines for known in self._bases}
+        for known in pool:
+            if known.lines not in reached and len(bases) < _FURTHER_BASES:
+                reached.add(known.lines)
+                bases.append(known)
+        further = (islice(self._edges_of(base.proposal), _PER_FURTHER_BASE) for base in bases)
+        return pool + list(self._known(islice(distinct(in_turns(further)), size)))
+
+    def _edges_of(self, base: Proposal) -> Iterator[Proposal]:
+        near = self._sources.edges([base.example._replace(document=base.document)])
+        return self._around(base, (each.document for each in near))
+
+    def _around(self, base: Proposal, documents: Iterable[Json]) -> Iterator[Proposal]:
+        return (Proposal(base.example, document) for document in documents)
+
+    def _known(self, proposals: Iterable[Proposal], *, new_only: bool = True) -> Iterator[_Known]:
+        """Those that one operator can make, and that the check answers."""
+        for batch in self._batches(each for each in proposals if not new_only or self._can_be_a_case(each)):
+            glances = self._runner.glance([each.document for each in batch], self._files)
+            for proposal, glance in zip(batch, glances, strict=True):
+                if glance.fails is not None:
+                    yield _Known(proposal, glance.fails, glance.lines)
+
+    def _can_be_a_case(self, proposal: Proposal) -> bool:
+        example, document = proposal
+        if canonical(document) in self._seen or not self._check.subject.allows(example.document, document):
+            return False
+        witness = as_mutation(example, document)
+        return witness is not None and equal(witness.document, document)
+
+    def _batches(self, items: Iterable[_Item]) -> Iterator[list[_Item]]:
+        remaining = iter(items)
+        return iter(lambda: list(islice(remaining, self._batch)), [])
