@@ -115,6 +115,8 @@ def _suggest(path: Path, output: Path, cwd: Path, console: Console, *, force: bo
 def _say_what_is_left(found: Suggestions, rejected: Sequence[str], cwd: Path, console: Console) -> None:
     for pinning in [*found.dead, *found.without_witness]:
         status = f"dead: {pinning.why_dead}" if pinning.why_dead else "not found"
+        if pinning.only_crashes:
+            status += "; the twin only crashes, on a case that is written"
         twin = pinning.twin
         console.say(f"{twin.place.shown(cwd)}: {pinning.check.id}: no witness for {twin.clause} ({status})")
     for check in found.without_target:

@@ -64,6 +64,7 @@ def pattern_edits(pattern: str, *, is_verbose: bool = False) -> list[PatternEdit
     whole = outline(pattern, is_verbose=is_verbose or bool(flags and "x" in flags[1]))
     editor = _Editor(pattern, whole)
     edits = [*editor.alternatives(whole), *(edit for part in whole.within() for edit in editor.of(part))]
+    edits += editor.word_boundaries()
     if flags:
         for flag in sorted(_FLAG_NAMES.keys() & set(flags[1])):
             others = flags[1].replace(flag, "")
@@ -88,6 +89,16 @@ class _Editor:
             yield from self._members(part, body)
         if not part.opener.startswith("(?("):  # a conditional's bar divides no alternatives
             yield from self.alternatives(part)
+
+    def word_boundaries(self) -> Iterator[PatternEdit]:
+        """Where it is not anchored, a match may run into a word."""
+        pattern = self._pattern
+        if len(self._whole.branches) > 1 or not self._whole.branches[0]:
+            return
+        last = self._whole.branches[0][-1]
+        if pattern[last.start : last.end] not in ANCHORS and not last.branches and last.most is not None:
+            text = "the open end, where a match may run on into a word"
+            yield PatternEdit(pattern, pattern + r"(?!\w)", "open end", text, pattern + "x")
 
     def _is_beside_anything(self, anchor: Part) -> bool:
         """`^.*` and `.*$` mean next to nothing."""

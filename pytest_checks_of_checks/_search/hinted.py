@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from .._base.paths import write
-from .._base.values import MISSING, Json, Steps, equal, in_turns, walk
+from .._base.values import MISSING, Json, Steps, equal, in_turns, is_number, walk
 from .._documents.json_format import parse_strict
 from .._documents.source import DocumentError
 from .._patterns.samples import samples
@@ -17,12 +18,29 @@ from .._usercode.constants import Constants
 
 _PLACES = 60
 _LONGEST = 5000
+_WORDS = 20
 _OTHER_TYPES: tuple[Json, ...] = ("x", 1, True, None, 0.5, [], {})
 
 
 def hinted_changes(value: Json, constants: Constants) -> Iterator[Json]:
     """Every place in turn, and at each the likeliest values first."""
-    return in_turns(_at(value, steps, old, constants) for steps, old in islice(walk(value), _PLACES))
+    places = list(islice(walk(value), _PLACES))
+    alone = [_at(value, steps, old, constants) for steps, old in places]
+    return in_turns([*alone, _together(value, places, constants)])
+
+
+def _together(whole: Json, places: Sequence[tuple[Steps, Json]], constants: Constants) -> Iterator[Json]:
+    """Equal values, such as an answer and the expected one, changed alike."""
+    groups: dict[str | int | float, list[Steps]] = {}
+    for steps, old in places:
+        if isinstance(old, str) or is_number(old):
+            groups.setdefault(old, []).append(steps)
+
+    def changed(old: Json, alike: list[Steps]) -> Iterator[Json]:
+        for new in _replacements(old, constants):
+            yield functools.reduce(lambda document, steps: write(document, steps, new), alike, whole)
+
+    return in_turns(changed(old, alike) for old, alike in groups.items() if len(alike) > 1)
 
 
 def _at(whole: Json, steps: Steps, old: Json, constants: Constants) -> Iterator[Json]:
@@ -38,9 +56,8 @@ def _replacements(old: Json, constants: Constants) -> Iterable[Json]:
     if isinstance(old, (int, float)):
         return _numbers(old, constants)
     if isinstance(old, str):
-        return in_turns(
-            [_with_texts(old, constants), _rewritten(old), _resized(old, constants), _in_json(old, constants)]
-        )
+        families = (_with_texts, _with_other_constant, _word_by_word, _resized, _enclosed, _in_json)
+        return in_turns([_rewritten(old), *(family(old, constants) for family in families)])
     if isinstance(old, list):
         return _lists(old, constants)
     return _objects(old, constants) if isinstance(old, dict) else [*constants.strings, *constants.numbers]
@@ -78,6 +95,26 @@ def _with_texts(old: str, constants: Constants) -> Iterator[str]:
             yield old.replace(text, "")
 
 
+def _with_other_constant(old: str, constants: Constants) -> Iterator[str]:
+    for present in constants.strings:
+        if len(present) > 1 and present in old:
+            yield from (old.replace(present, other) for other in constants.strings)
+
+
+def _word_by_word(old: str, constants: Constants) -> Iterator[str]:
+    """From the end, where an answer usually stands."""
+    for word in islice(reversed(list(re.finditer(r"\w+", old))), _WORDS):
+        filler = "1" if word[0].isdigit() else "x"
+        for new in (filler + word[0], word[0] + filler, "", word[0].swapcase()):
+            yield old[: word.start()] + new + old[word.end() :]
+
+
+def _enclosed(old: str, constants: Constants) -> Iterator[str]:
+    marks = [text for text in constants.strings if not text[0].isalnum() and text.strip()]
+    for opening, closing in itertools.product(marks, repeat=2):
+        yield from (f"{opening}\n{old}\n{closing}", opening + old + closing)
+
+
 def _rewritten(old: str) -> list[str]:
     words = old.split(" ")
     reordered = [" ".join(words[:-1]), " ".join(words[1:]), f"{old} {old}"]
@@ -93,6 +130,8 @@ def _rewritten(old: str) -> list[str]:
         old[:-1],
         old[1:],
         *reordered,
+        "2",
+        old.replace("\n", "\r\n"),
     ]
 
 
@@ -102,6 +141,7 @@ def _resized(old: str, constants: Constants) -> Iterator[str]:
         yield old[:length].ljust(length, old[-1:] or "x")
         yield " ".join(islice(itertools.cycle(words), length))
     if re.fullmatch(r"-?[0-9]{1,18}(\.[0-9]+)?", old):
+        yield from ("nan", "inf")
         yield from map(str, _numbers(float(old) if "." in old else int(old), constants))
 
 

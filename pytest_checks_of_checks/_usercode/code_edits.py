@@ -12,6 +12,7 @@ from .._patterns.edits import PatternEdit, compiles, flag_edit, pattern_edits
 from .constants import is_like_a_pattern, is_message, pattern_of
 
 _BOUNDARIES = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
+_OPPOSITES = {ast.Lt: ast.GtE, ast.LtE: ast.Gt, ast.Gt: ast.LtE, ast.GtE: ast.Lt}
 _PATTERN_FLAGS = {
     "I": "i",
     "IGNORECASE": "i",
@@ -117,6 +118,9 @@ def _of_expression(node: ast.expr) -> Iterator[Rewrite]:
             if moved := _BOUNDARIES.get(type(operator)):
                 new = altered(node, ops=[*node.ops[:index], moved(), *node.ops[index + 1 :]])
                 yield Rewrite(node, new, "boundary", f"the boundary of {code(node)}, as {code(new)}")
+        yield from _of_exact_comparison(node)
+    elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not) and isinstance(node.operand, ast.Compare):
+        yield from _of_negated_range(node, node.operand)
     elif isinstance(node, ast.IfExp):
         yield _negated(node.test)
     elif isinstance(node, (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)):
@@ -126,6 +130,33 @@ def _of_expression(node: ast.expr) -> Iterator[Rewrite]:
         yield from _of_call(node)
     else:
         yield from _of_collection(node)
+
+
+def parsed(text: str) -> ast.expr:
+    return ast.parse(text, mode="eval").body
+
+
+def _of_exact_comparison(node: ast.Compare) -> Iterator[Rewrite]:
+    """An exact type as any subclass, and two equal texts as one holding the other."""
+    if len(node.ops) > 1 or not isinstance(node.ops[0], (ast.Is, ast.IsNot, ast.Eq, ast.NotEq)):
+        return
+    left, right = node.left, node.comparators[0]
+    negation = "not " if isinstance(node.ops[0], (ast.IsNot, ast.NotEq)) else ""
+    if isinstance(left, ast.Call) and ast.unparse(left.func) == "type" and len(left.args) == 1:
+        new = parsed(f"{negation}isinstance({ast.unparse(left.args[0])}, {ast.unparse(right)})")
+    elif isinstance(node.ops[0], ast.Eq) and all(isinstance(each, (ast.Name, ast.Subscript)) for each in (left, right)):
+        new = parsed(f"str({ast.unparse(right)}) in str({ast.unparse(left)})")
+    else:
+        return
+    yield Rewrite(node, new, "exact", f"the exactness of {code(node)}, as {code(new)}")
+
+
+def _of_negated_range(node: ast.UnaryOp, inside: ast.Compare) -> Iterator[Rewrite]:
+    """Not being inside a range is not the same as being outside it, for NaN."""
+    if len(inside.ops) == 2 and all(type(each) in _OPPOSITES for each in inside.ops):
+        sides = zip([inside.left, *inside.comparators], inside.ops, inside.comparators, strict=False)
+        new = ast.BoolOp(ast.Or(), [ast.Compare(one, [_OPPOSITES[type(op)]()], [other]) for one, op, other in sides])
+        yield Rewrite(node, new, "range", f"the range {code(node)}, as {code(new)}")
 
 
 def _of_constant(node: ast.Constant) -> Iterator[Rewrite]:
@@ -158,6 +189,8 @@ def _of_call(node: ast.Call) -> Iterator[Rewrite]:
         yield Rewrite(function, ast.Name(other), function.id, f"the call of `{function.id}`, as `{other}`")
     elif isinstance(function, ast.Attribute) and function.attr in _NORMALISERS:
         yield Rewrite(node, function.value, function.attr, f"the call of `{function.attr}` on {code(function.value)}")
+    elif isinstance(function, ast.Attribute) and function.attr == "get" and len(node.args) == 1:
+        yield Rewrite(node, ast.Subscript(function.value, node.args[0]), "get", f"the fallback of {code(node)}")
     elif isinstance(function, ast.Attribute) and function.attr in _LOOSER_MATCHES:
         other = _LOOSER_MATCHES[function.attr]
         yield Rewrite(function, altered(function, attr=other), function.attr, f"{code(function)}, as `{other}`")

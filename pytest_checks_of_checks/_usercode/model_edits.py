@@ -9,7 +9,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from .code_edits import Rewrite, altered, code, deciding_nodes, without
+from .code_edits import Rewrite, altered, code, deciding_nodes, parsed, without
 
 _BOUNDARIES = {"ge": "gt", "gt": "ge", "le": "lt", "lt": "le"}
 _CONSTRAINTS = {*_BOUNDARIES, "min_length", "max_length", "pattern", "multiple_of", "max_digits", "decimal_places"}
@@ -49,7 +49,7 @@ def _of_validator(function: ast.FunctionDef | ast.AsyncFunctionDef) -> Iterator[
     for decorator in function.decorator_list:
         if ast.unparse(decorator).partition("(")[0].rpartition(".")[2] not in _VALIDATORS:
             continue
-        unregistered = ast.parse("lambda function: function", mode="eval").body
+        unregistered = parsed("lambda function: function")
         yield Rewrite(decorator, unregistered, function.name, f"the validator `{function.name}`")
         if isinstance(decorator, ast.Call) and len(decorator.args) > 1:
             for index, name in enumerate(decorator.args):
@@ -63,21 +63,17 @@ def _of_field(member: ast.AnnAssign, name: str) -> Iterator[Rewrite]:
         return
     yield Rewrite(member, ast.Pass(), short, f"the field {name}")
     value, is_optional = _with_other_default(member.value)
-    text = f"that {name} is {'optional' if is_optional else 'required'}"
+    text = f"the default of {name}" if is_optional else f"the need for {name}"
     yield Rewrite(member, altered(member, value=value), f"{short} {'optional' if is_optional else 'required'}", text)
     if not re.search(r"None|Optional|Any", ast.unparse(annotation)):
-        nullable = _expression(f"__import__('typing').Optional[{ast.unparse(annotation)}]")
+        nullable = parsed(f"__import__('typing').Optional[{ast.unparse(annotation)}]")
         shown = ast.BinOp(annotation, ast.BitOr(), ast.Constant(None))
         is_quoted = isinstance(annotation, ast.Constant)
-        yield Rewrite(annotation, nullable if is_quoted else shown, f"{short} null", f"that {name} can't be null")
+        yield Rewrite(annotation, nullable if is_quoted else shown, f"{short} null", f"the ban on null in {name}")
     for node in ast.walk(annotation):
         if isinstance(node, ast.Name) and node.id in _OTHER_TYPES:
             other = _OTHER_TYPES[node.id]
             yield Rewrite(node, ast.Name(other), f"{short} {node.id}", f"the type `{node.id}` of {name}, as `{other}`")
-
-
-def _expression(text: str) -> ast.expr:
-    return ast.parse(text, mode="eval").body
 
 
 def _with_other_default(value: ast.expr | None) -> tuple[ast.expr | None, bool]:

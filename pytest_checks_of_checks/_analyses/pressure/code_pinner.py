@@ -60,6 +60,8 @@ class CodePinner(Pinner):
         rules = [rule for rule in self._prober.rule.tree() if isinstance(rule, Python)]
         self._files = {str(module.file) for rule in rules for module in rule.modules}
         self._chosen: list[_Known] = []
+        #: For each twin, by its identity, the first document that it crashed on.
+        self._crashes: dict[int, _Known] = {}
         self._seen = {canonical(case.document) for case in self._suite.cases}
         # A batch has the time of one call.
         self._batch = _BATCH if self._row.quickest < _QUICK_SECONDS else 1
@@ -80,12 +82,29 @@ class CodePinner(Pinner):
             pinnings[index] = replace(
                 pinnings[index], witness=as_mutation(*known.proposal), is_accepted=not known.fails
             )
-        return [self._explained(each) for each in pinnings]
+        kept = list({id(known): known for known in told_by.values()}.values())
+        return [self._explained(each, kept if thorough else None) for each in pinnings]
 
-    def _explained(self, pinning: Pinning) -> Pinning:
+    def _explained(self, pinning: Pinning, kept: list[_Known] | None) -> Pinning:
         if pinning.pinned or pinning.witness:
             return pinning
+        if kept is not None and (known := self._crashing(pinning.twin, kept)):
+            return replace(
+                pinning, witness=as_mutation(*known.proposal), is_accepted=not known.fails, only_crashes=True
+            )
         return replace(pinning, why_dead=self._prober.rule.why_dead(pinning.twin.edit))
+
+    def _crashing(self, twin: Twin, kept: list[_Known]) -> _Known | None:
+        """A document for a twin that crashes on it, and on no case so far. It joins those that are `kept`."""
+        known = self._crashes.get(id(twin))
+        if known is None:
+            return None
+        declared = [self._suite.cases[index].document for index in (*self._cases.failed, *self._cases.passed)]
+        glances = self._prober.twin(twin.edit).glance([*declared, *(each.proposal.document for each in kept)])
+        if any(glance.fails is None for glance in glances):
+            return None
+        kept.append(known)
+        return known
 
     def _survives_copying(self, twin: Twin) -> bool:
         """A module that answers otherwise when it is merely run again would seem pinned by every case."""
@@ -118,6 +137,8 @@ class CodePinner(Pinner):
             for known, glance in zip(batch, changed.glance([each.proposal.document for each in batch]), strict=True):
                 if glance.fails is (not known.fails):
                     yield known
+                elif glance.fails is None and not changed.has_given_up:
+                    self._crashes.setdefault(id(twin), known)
             if changed.has_given_up:
                 return
 

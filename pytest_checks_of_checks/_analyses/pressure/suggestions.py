@@ -63,9 +63,9 @@ def suggest(evaluation: Evaluation, progress: Progress) -> Suggestions:
         if pinning.witness is not None:
             # No line number: the sentence would go stale with the next edit above the clause.
             file = relative(pinning.twin.place.source.path, suite.path.parent)
-            why = f"Pins {pinning.twin.clause} in {file}."
+            why = f"{'Exercises' if pinning.only_crashes else 'Pins'} {pinning.twin.clause} in {file}."
             add(pinning.check, pinning.witness, pinning.twin.name, why, must_pass=pinning.is_accepted)
-        elif not pinning.pinned:
+        if not pinning.pinned and (pinning.witness is None or pinning.only_crashes):
             found.without_witness.append(pinning)
     targeted = {check for case in cases.values() if not case.must_pass for check in case.checks}
     for check in pressed_checks(evaluation):

@@ -28,6 +28,8 @@ class Pinning:
     is_accepted: bool = False
     #: Why no document can tell the twin from the check, where that is proved.
     why_dead: str | None = None
+    #: The twin only crashes on the witness. That pins nothing, but as a case it would turn such a slip red.
+    only_crashes: bool = False
 
     def finding(self, *, is_deep: bool) -> Finding:
         twin = self.twin
