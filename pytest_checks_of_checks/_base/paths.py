@@ -141,6 +141,8 @@ def difference(before: Json, after: Json) -> tuple[Steps, Json, Json]:
             keys = list(range(max(len(before), len(after))))
         else:
             break
+        if isinstance(before, dict):  # most members are the very same object, and a wide one has many
+            keys = [key for key in keys if before.get(key, MISSING) is not after.get(key, MISSING)]
         changed = [key for key in keys if not equal(read(before, (key,)), read(after, (key,)))]
         if changed and isinstance(before, list) and len(after) == len(before) - 1:
             gone = int(changed[0])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from .._base.text import printable, shorten
@@ -58,13 +58,19 @@ def flag_edit(pattern: str, flag: str, edited: str) -> PatternEdit:
     return PatternEdit(pattern, edited, f"flag {flag}", f"the flag {flag} ({_FLAG_NAMES[flag]})", pattern, flag)
 
 
-def pattern_edits(pattern: str, *, is_verbose: bool = False) -> list[PatternEdit]:
-    """Some may not compile, as when a group that is referred to is lost."""
+def pattern_edits(
+    pattern: str, *, is_verbose: bool = False, is_searched: bool = False, with_look_arounds: bool = True
+) -> list[PatternEdit]:
+    """Some may not compile, as when a group that is referred to is lost.
+
+    Where a pattern `is_searched` for, a repeat at an open end matters only for its least count.
+    """
     flags = _LEADING_FLAGS.match(pattern)
     whole = outline(pattern, is_verbose=is_verbose or bool(flags and "x" in flags[1]))
-    editor = _Editor(pattern, whole)
+    editor = _Editor(pattern, whole, _open_ends(whole) if is_searched else [])
     edits = [*editor.alternatives(whole), *(edit for part in whole.within() for edit in editor.of(part))]
-    edits += editor.word_boundaries()
+    if with_look_arounds:
+        edits += editor.word_boundaries()
     if flags:
         for flag in sorted(_FLAG_NAMES.keys() & set(flags[1])):
             others = flags[1].replace(flag, "")
@@ -72,9 +78,21 @@ def pattern_edits(pattern: str, *, is_verbose: bool = False) -> list[PatternEdit
     return list({edit.edited: edit for edit in reversed(edits) if edit.edited != pattern}.values())[::-1]
 
 
+def _open_ends(group: Part) -> list[Part]:
+    """The parts with nothing before them, or nothing after."""
+
+    def at(side: int, outer: Part) -> Iterator[Part]:
+        for branch in filter(None, outer.branches):
+            yield branch[side]
+            if branch[side].least <= 1 and not branch[side].opener.startswith(_LOOK_AROUNDS):
+                yield from at(side, branch[side])
+
+    return [*at(0, group), *at(-1, group)]
+
+
 class _Editor:
-    def __init__(self, pattern: str, whole: Part) -> None:
-        self._pattern, self._whole = pattern, whole
+    def __init__(self, pattern: str, whole: Part, open_ends: Sequence[Part]) -> None:
+        self._pattern, self._whole, self._open_ends = pattern, whole, open_ends
 
     def of(self, part: Part) -> Iterator[PatternEdit]:
         body = self._pattern[part.start : part.middle]
@@ -136,17 +154,18 @@ class _Editor:
             text = f"the repeat {written}, as {repeat}"
             return self._edit(part, body + repeat + manner, f"repeat {body}", text, f"{body}{{{times}}}")
 
-        if least == 0:
+        is_at_open_end = part in self._open_ends
+        if least == 0 and not is_at_open_end:
             yield self._edit(part, "", f"optional {body}", f"the optional part {written}", body)
         if least != most:
             yield changed(least + 1, most, least)
-        if most is None:
+        if most is None and not is_at_open_end:
             yield changed(least, max(least, 1), max(least, 1) + 1)
-        elif most > max(least, 1):
+        elif most is not None and most > max(least, 1) and not is_at_open_end:
             yield changed(least, most - 1, most)
         if least > 0:
             yield changed(least - 1, most, least - 1)
-        if most is not None and most > 1:
+        if most is not None and most > 1 and not is_at_open_end:
             yield changed(least, most + 1, most + 1)
 
     def _members(self, part: Part, body: str) -> Iterator[PatternEdit]:

@@ -96,6 +96,8 @@ class Against(Aim):
     bundle: Bundle
     clause: Clause | None
     formats: bool
+    #: Where the clause is an edit to a pattern, which may go either way.
+    pattern_edit: PatternEdit | None = None
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,10 @@ class Twin:
     aim: Aim | None = None
     #: For an edit to code, its lines before and after.
     diff: str = ""
+    #: A hint that good cases are the ones to tell it.
+    is_stricter: bool = False
+    #: Why its clause has no effect, where the rule alone shows that.
+    why_dead: str | None = None
 
 
 class CompiledRule(Rule):
@@ -101,10 +105,6 @@ class CompiledRule(Rule):
     def deep_twins(self) -> Iterator[Twin]:
         """Those that `pressure: deep` adds: stricter ones, more weaker ones, and those of code."""
         return self.clause_twins(weaker=False)
-
-    def why_dead(self, edit: Edit) -> str | None:
-        """Why no document can tell this twin from the rule, where that is proved."""
-        return None
 
     def declared_twins(self) -> Iterator[Twin]:
         return iter(())

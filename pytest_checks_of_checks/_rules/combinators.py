@@ -18,7 +18,7 @@ from .._documents.source import DocumentError, Place
 from .._findings.problems import Keys, Problems
 from .aims import Aim, Given, InItem, InText, Values
 from .base import CompiledRule, Compiler, Twin, WithAnswer
-from .edits import Always, Edit, Setting
+from .edits import Always, Setting
 
 
 def read_condition(value: Json, place: Place, problems: Problems) -> tuple[Steps, ValueSet]:
@@ -54,9 +54,6 @@ class Holder(CompiledRule):
         for index, child in enumerate(self.children):
             for twin in child.deep_twins():
                 yield self._lift(twin, index)
-
-    def why_dead(self, edit: Edit) -> str | None:
-        return self.children[edit.route[0]].why_dead(Edit(edit.change, edit.route[1:])) if edit.route else None
 
     def declared_twins(self) -> Iterator[Twin]:
         for index, child in enumerate(self.children):

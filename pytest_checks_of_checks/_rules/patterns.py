@@ -61,7 +61,7 @@ class _PatternRule(CompiledRule):
         basic = {
             clause.without for clause in pattern_clauses(self.pattern.text) if clause.widens == self.wider_is_weaker
         }
-        for edit in pattern_edits(self.pattern.text):
+        for edit in pattern_edits(self.pattern.text, is_searched=True):
             with contextlib.suppress(PatternError):
                 if edit.edited not in basic:
                     change = Setting("pattern", Pattern(edit.edited))

@@ -2,32 +2,30 @@
 
 from __future__ import annotations
 
+import contextlib
+import copy
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
-from .._base.answers import Objection
-from .._base.paths import format_path, read, write
-from .._base.values import MISSING, Json, Steps
+from .._base.answers import CheckError, Objection
+from .._base.paths import read, write
+from .._base.values import MISSING, Json
 from .._documents.source import Place
 from .._findings.problems import Keys
 from .._schemas import engine as schema_engine
 from .._schemas.bundle import Location
-from .._schemas.clauses import Clause, clauses
 from .._schemas.ecma import strict_pattern, with_strict_patterns
+from .._schemas.focus import Focus, Outcomes, Parents
 from .._schemas.library import SchemaError
 from .._schemas.narrowing import narrowed
 from .._schemas.parts import Piece
 from .._schemas.slow_patterns import PatternLimit, TimedPattern
 from .aims import Against, Aim, around
 from .base import CompiledRule, Compiler, Twin
-from .edits import Change, Edit
+from .edits import Edit
 from .schema_loading import load_schema, load_shared, pattern_uses
-
-
-@dataclass(frozen=True)
-class LostClause(Change):
-    clause: Clause
+from .schema_twins import SchemaChange, SchemaTwins
 
 
 class JsonSchema(CompiledRule):
@@ -56,7 +54,7 @@ class JsonSchema(CompiledRule):
             on_values={strict_pattern(use.pattern) for use in uses if not use.is_on_keys},
             on_keys=sorted({strict_pattern(use.pattern) for use in uses if use.is_on_keys}),
         )
-        self._lost: Clause | None = None
+        self._change: SchemaChange | None = None
         self._timed: Any = None
         try:
             self.validator = self._build()
@@ -78,11 +76,11 @@ class JsonSchema(CompiledRule):
         return read(self.bundle.documents[location.document].value, location.steps)
 
     def _build(self, keywords: dict[str, type] | None = None) -> Any:
-        bundle, clause = self.bundle, self._lost
-        if clause is None:
+        bundle, change = self.bundle, self._change
+        if change is None:
             resources = bundle.resources()
         else:
-            resources = bundle.resources(clause.location, clause.lost_from(self._copy(clause.location)))
+            resources = bundle.resources(change.location, change.applied_to(self._copy(change.location)))
         # Deepest first, since a rewritten key of patternProperties moves all that is under it.
         for index, steps in sorted(self._lenient, key=lambda location: -len(location.steps)):
             uri, value = resources[index]
@@ -104,24 +102,37 @@ class JsonSchema(CompiledRule):
         return schema_engine.violations(self.validator, value, self.path)
 
     def clause_twins(self, weaker: bool) -> Iterator[Twin]:
-        for clause in clauses(self.bundle, formats=self.options["formats"], weaker=weaker):
-            location = clause.location
-            subject = _subject(location.steps)
-            yield Twin(
-                f"{' '.join(map(str, subject[-2:]))} {clause.name}",
-                clause.text + (f" of {format_path(subject)}" if subject else ""),
-                self.bundle.place(location.below(clause.steps)),
-                (*self.path, *subject),
-                Edit(LostClause(clause)),
-                Against(self.path, self.bundle, clause, self.options["formats"]),
-            )
+        return SchemaTwins(self.bundle, self.path, self.options["formats"]).basic(weaker=weaker)
 
-    def adopt(self, change: Change) -> None:
-        if isinstance(change, LostClause):
-            self._lost, self._timed = change.clause, None
-            self.validator = self._build()
-        else:
-            super().adopt(change)
+    def deep_twins(self) -> Iterator[Twin]:
+        return SchemaTwins(self.bundle, self.path, self.options["formats"]).deep()
+
+    def edited(self, edit: Edit) -> CompiledRule:
+        return _SchemaTwin(self, edit.change) if isinstance(edit.change, SchemaChange) else super().edited(edit)
+
+    def whole_twin(self, change: SchemaChange) -> JsonSchema:
+        twin = copy.copy(self)
+        twin._change, twin._timed = change, None
+        twin.validator = twin._build()
+        return twin
+
+    def focus(self, change: SchemaChange) -> Focus | None:
+        """None where only a whole twin will do."""
+        keywords = change.keywords(self.bundle.keywords(change.location))
+        if keywords is None or not self._parents.is_local:
+            return None
+        return Focus(self._parents, change.location, *keywords, formats=self.options["formats"])
+
+    @cached_property
+    def _parents(self) -> Parents:
+        return Parents(self.bundle)
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return Outcomes(self.validator)
+
+    def is_quick_on(self, value: Json) -> bool:
+        return self._limit.is_quick_on(value)
 
     def aims(self) -> Iterator[Aim]:
         yield Against(self.path, self.bundle, None, self.options["formats"])
@@ -130,15 +141,28 @@ class JsonSchema(CompiledRule):
         return around(self.path, self.bundle, formats=self.options["formats"])
 
 
-def _subject(steps: Steps) -> Steps:
-    """The names on the way to a subschema, which is how its author thinks of it."""
-    subject: list[str | int] = []
-    remaining = iter(steps)
-    for step in remaining:
-        if step in ("properties", "definitions", "$defs"):
-            subject.append(next(remaining, ""))
-        elif step in ("patternProperties", "dependencies", "dependentSchemas"):
-            next(remaining, "")
-        elif step == "items":
-            subject.append(0)
-    return tuple(subject)
+class _SchemaTwin(CompiledRule):
+    """It is compiled whole only for a document on which its one changed keyword doesn't settle the answer."""
+
+    def __init__(self, rule: JsonSchema, change: SchemaChange) -> None:
+        self.path, self.place = rule.path, rule.place
+        self._rule, self._change = rule, change
+        self._focus = rule.focus(change)
+
+    @cached_property
+    def _whole(self) -> JsonSchema:
+        try:
+            return self._rule.whole_twin(self._change)
+        except SchemaError as error:
+            raise CheckError(f"the twin can't be used: {error}") from None
+
+    def violations(self, document: Json) -> Iterator[Objection]:
+        value = read(document, self.path)
+        value = None if value is MISSING else value
+        fails = None
+        if self._focus and self._rule.is_quick_on(value):
+            with contextlib.suppress(ValueError):  # the whole twin meets it too, and says what it is
+                fails = self._focus.fails(value, self._rule.outcomes)
+        if fails is None:
+            return self._whole.violations(document)
+        return iter([Objection(self.path, "doesn't match the schema", value)] if fails else [])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from .._base.values import Json, is_number
 from .._patterns.ecma import from_ecma
@@ -22,6 +23,14 @@ _EDGES = {
 }
 
 
+class Branches(NamedTuple):
+    """Some of the branches under a keyword, as an `anyOf` or a `oneOf` of their own."""
+
+    under: str
+    kind: str
+    branches: tuple[int, ...]
+
+
 @dataclass(frozen=True)
 class Allowance:
     """A valid value that reaches this schema, and is of this sort."""
@@ -33,6 +42,9 @@ class Allowance:
     without: str | None = None
     #: Whether it has a key that the schema doesn't name.
     has_other_key: bool = False
+    #: Keywords that hold no schemas, and that it fails.
+    failing: Mapping[str, Json] | None = None
+    failing_union: Branches | None = None
 
 
 def allowances(bundle: Bundle) -> Iterator[Allowance]:

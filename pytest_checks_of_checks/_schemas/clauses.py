@@ -57,14 +57,13 @@ def clauses(bundle: Bundle, *, formats: bool, weaker: bool = True) -> Iterator[C
         if state not in seen:
             seen.add(state)
             if weakens:
-                yield from _own_clauses(bundle, location, formats)
+                if bundle.schema(location) is False and last_step(location.steps) not in _CLOSERS:
+                    yield Clause(location, (), True, "forbidden", "false")
+                yield from own_clauses(location, bundle.keywords(location), formats)
             pending += reversed([(target, flag) for _, target, flag in polar_edges(bundle, location, weakens)])
 
 
-def _own_clauses(bundle: Bundle, location: Location, formats: bool) -> Iterator[Clause]:
-    keywords = bundle.keywords(location)
-    if bundle.schema(location) is False and last_step(location.steps) not in _CLOSERS:
-        yield Clause(location, (), True, "forbidden", "false")
+def own_clauses(location: Location, keywords: dict[str, Json], formats: bool) -> Iterator[Clause]:
     for keyword, value in keywords.items():
         text = f"{keyword}: {show(value, 50)}"
         if keyword == "required":

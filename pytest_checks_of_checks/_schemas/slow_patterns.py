@@ -54,9 +54,12 @@ class PatternLimit:
         self._on_keys = [pattern for pattern in on_keys if _safe_length(pattern) < sys.maxsize]
         self._safe_length = min(map(_safe_length, [*on_values, *on_keys]), default=sys.maxsize)
 
+    def is_quick_on(self, document: Json) -> bool:
+        return self._safe_length == sys.maxsize or not _has_longer_text(document, self._safe_length)
+
     def rehearse(self, document: Json, timed_validator: Callable[[], Any]) -> None:
         """CheckError when a search runs out of time. The validator has `TimedPattern`."""
-        if self._safe_length == sys.maxsize or not _has_longer_text(document, self._safe_length):
+        if self.is_quick_on(document):
             return
         errors: list[BaseException] = []
         _ERRORS.set(errors)

@@ -29,12 +29,10 @@ from .._rules.aims import (
     Values,
 )
 from .._rules.base import CompiledRule, WithAnswer
-from .._schemas.clauses import Clause
 from .guessing import blind_changes, with_matching_text, with_telling_text, with_values
 from .hinted import decoded, hinted_changes
+from .schema_sources import SchemaSources
 from .separation import Proposal, Proposer
-from .solver.admitting import AdmittingSolver
-from .solver.goals import progress_along
 from .solver.scalars import LONGEST
 
 _PER_EXAMPLE = 120
@@ -47,7 +45,7 @@ class Sources:
     def __init__(self, prober: Prober) -> None:
         self._prober = prober
         self._subject = prober.check.subject
-        self._solvers: dict[int, AdmittingSolver] = {}
+        self._schemas = SchemaSources()
 
     def towards(self, aim: Aim | None, tries: int) -> list[Proposer]:
         """Those that follow the aim, then guesses."""
@@ -58,20 +56,21 @@ class Sources:
             return islice(self.aimed(aim, examples), tries * 2 // 3)
 
         # Guessing adds nothing to a schema's own search.
-        proposers: list[Proposer] = [aimed] if isinstance(aim, Against) else [aimed, self.guesses]
+        proposers: list[Proposer] = [aimed] if isinstance(aim, (Against, Inside)) else [aimed, self.guesses]
         return [self._in_subject(each) for each in proposers]
+
+    def why_dead(self, aim: Aim | None) -> str | None:
+        """Why no document lies where the aim points, where that is proved."""
+        aim = _innermost(aim)
+        return self._schemas.why_dead(aim) if isinstance(aim, (Against, Inside)) else None
 
     def _in_subject(self, proposer: Proposer) -> Proposer:
         allows = self._subject.allows
         return lambda examples: (each for each in proposer(examples) if allows(each.example.document, each.document))
 
     def aimed(self, aim: Aim, examples: Sequence[Case]) -> Iterator[Proposal]:
-        if isinstance(aim, Against) and aim.clause is not None:
-            found = self._against_clause(aim, aim.clause, [example.document for example in examples])
-            yield from (Proposal(examples[at], document) for at, document in found)
-            return
-        if isinstance(aim, Inside):
-            found = self._inside(aim, [example.document for example in examples])
+        if isinstance(aim, Inside) or (isinstance(aim, Against) and aim.clause is not None):
+            found = self._schemas.documents(aim, [example.document for example in examples])
             yield from (Proposal(examples[at], document) for at, document in found)
             return
         for example in examples:
@@ -88,7 +87,7 @@ class Sources:
         def all_of_them(near: Sequence[Case]) -> Iterator[Proposal]:
             many = []
             for aim in self._prober.rule.edges():
-                if _is_open_ended(aim):
+                if isinstance(_innermost(aim), Hinted):
                     many.append(in_turns(self._near_one(aim, example) for example in near))
                 else:
                     yield from islice(self._first_tries(aim, near), _PER_EDGE)
@@ -99,41 +98,10 @@ class Sources:
 
     def _first_tries(self, aim: Aim, examples: Sequence[Case]) -> Iterator[Proposal]:
         # The solver's first answer is as good as its others, which cost as much.
-        return islice(self.aimed(aim, examples), 1 if isinstance(aim, Against) else None)
+        return islice(self.aimed(aim, examples), 1 if isinstance(aim, (Against, Inside)) else None)
 
     def _near_one(self, aim: Aim, example: Case) -> Iterator[Proposal]:
         return (Proposal(example, each) for each in self.near(aim, example.document))
-
-    def _solver(self, aim: Against | Inside) -> AdmittingSolver:
-        if id(aim.bundle) not in self._solvers:
-            self._solvers[id(aim.bundle)] = AdmittingSolver(aim.bundle, formats=aim.formats)
-        return self._solvers[id(aim.bundle)]
-
-    def _against_clause(self, aim: Against, clause: Clause, documents: Sequence[Json]) -> Iterator[tuple[int, Json]]:
-        """On each route, from the examples that are furthest along it, and from nothing."""
-        solver = self._solver(aim)
-        values = [read(document, aim.path) for document in documents]
-        for route in solver.routes(clause):
-            nearest, *others = sorted(range(len(values)), key=lambda at: -progress_along(route, values[at]))
-            found = False
-            for start in (values[nearest], MISSING):
-                if (value := solver.breaking(clause, route, start)) is not MISSING:
-                    found = True
-                    yield from ((nearest, each) for each in with_values(documents[nearest], aim.path, [value]))
-            # Another example may give a smaller witness, but seldom the only one.
-            if found and others and (value := solver.breaking(clause, route, values[others[0]])) is not MISSING:
-                yield from ((others[0], each) for each in with_values(documents[others[0]], aim.path, [value]))
-
-    def _inside(self, aim: Inside, documents: Sequence[Json]) -> Iterator[tuple[int, Json]]:
-        """On the first route that gives one, from the example that is furthest along it."""
-        solver = self._solver(aim)
-        values = [read(document, aim.path) for document in documents]
-        for route in solver.routes_to(aim.allowance.location):
-            nearest = max(range(len(values)), key=lambda at: progress_along(route, values[at]))
-            for start in (values[nearest], MISSING):
-                if (value := solver.admitting(aim.allowance, route, start)) is not MISSING:
-                    yield from ((nearest, each) for each in with_values(documents[nearest], aim.path, [value]))
-                    return
 
     def _in_decoded(self, aim: Decoded, value: Json) -> Iterator[Json]:
         inner = decoded(value)
@@ -149,10 +117,8 @@ class Sources:
             starts = islice(self.near(aim.aim, document), 20) if aim.aim else [document]
             for start in starts:
                 yield from self._turn(start, aim.rules, aim.fail)
-        elif isinstance(aim, Against) and aim.clause:
-            yield from (each for _, each in self._against_clause(aim, aim.clause, [document]))
-        elif isinstance(aim, Inside):
-            yield from (each for _, each in self._inside(aim, [document]))
+        elif isinstance(aim, (Against, Inside)):
+            yield from (each for _, each in self._schemas.documents(aim, [document]))
         elif isinstance(aim, Decoded):
             yield from with_values(document, aim.path, self._in_decoded(aim, read(document, aim.path)))
         elif isinstance(aim, Hinted):
@@ -165,10 +131,10 @@ class Sources:
             yield from with_telling_text(document, self._subject.within(aim.path) or aim.path, aim.edit)
         elif isinstance(aim, Matching):
             yield from with_matching_text(document, aim)
-        elif isinstance(aim, (Values, Length, InItem, InText, Against)):
+        elif isinstance(aim, (Values, Length, InItem, InText)):
             yield from with_values(document, aim.path, self._values(aim, read(document, aim.path)))
 
-    def _values(self, aim: Values | Length | InItem | InText | Against, value: Json) -> Iterator[Json]:
+    def _values(self, aim: Values | Length | InItem | InText, value: Json) -> Iterator[Json]:
         if isinstance(aim, Values):
             yield from aim.values
         elif isinstance(aim, Length):
@@ -183,8 +149,6 @@ class Sources:
             with contextlib.suppress(DocumentError):
                 inner = parse_strict(value) if isinstance(value, str) else {}
                 yield from (json.dumps(each, ensure_ascii=False) for each in self.near(aim.aim, inner))
-        elif (turned := self._solver(aim).turned(value)) is not MISSING:
-            yield turned
 
     def _turn(self, document: Json, rules: Sequence[CompiledRule], fail: bool) -> Iterator[Json]:
         if not rules:
@@ -208,8 +172,7 @@ class Sources:
                 yield from blind_changes(document, steps)
 
 
-def _is_open_ended(aim: Aim | None) -> bool:
-    """Whether it gives many different documents, rather than a few tries at one."""
+def _innermost(aim: Aim | None) -> Aim | None:
     while isinstance(aim, (Given, WithAnswer, InItem, InText, Decoded)):
         aim = aim.aim
-    return isinstance(aim, Hinted)
+    return aim

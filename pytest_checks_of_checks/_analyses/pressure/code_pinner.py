@@ -92,7 +92,7 @@ class CodePinner(Pinner):
             return replace(
                 pinning, witness=as_mutation(*known.proposal), is_accepted=not known.fails, only_crashes=True
             )
-        return replace(pinning, why_dead=self._prober.rule.why_dead(pinning.twin.edit))
+        return replace(pinning, why_dead=self._why_dead(pinning.twin))
 
     def _crashing(self, twin: Twin, kept: list[_Known]) -> _Known | None:
         """A document for a twin that crashes on it, and on no case so far. It joins those that are `kept`."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import deque
 from collections.abc import Iterable
 from functools import partial
@@ -40,19 +41,26 @@ class Pinner:
         return (self.pin(twin, thorough=thorough) for twin in twins)
 
     def pin(self, twin: Twin, *, thorough: bool) -> Pinning:
+        if twin.why_dead:
+            return Pinning(self._check, twin, False, why_dead=twin.why_dead)
         changed = self._prober.twin(twin.edit)
-        told = self._telling_case(changed)
+        told = self._telling_case(changed, good_first=twin.is_stricter)
         wants_a_mutation = thorough and not self._is_deep and told is not None and self._row.cells[told] == PASS
         if told is not None and not wants_a_mutation:
             return Pinning(self._check, twin, True)
+        # A proof costs far less than a search that fails.
+        if told is None and (why_dead := self._why_dead(twin)):
+            return Pinning(self._check, twin, False, why_dead=why_dead)
         witness = self.witness(changed, twin.aim)
-        if witness is None:
-            return Pinning(self._check, twin, told is not None, why_dead=self._prober.rule.why_dead(twin.edit))
-        is_accepted = self._is_deep and self._runner.fails(witness.document) is False
+        is_accepted = self._is_deep and witness is not None and self._runner.fails(witness.document) is False
         return Pinning(self._check, twin, told is not None, witness, is_accepted)
 
-    def _telling_case(self, changed: Runner) -> int | None:
-        told = telling_case(changed, self._suite, self._row, [*self._cases.failed, *self._cases.passed])
+    def _why_dead(self, twin: Twin) -> str | None:
+        return twin.why_dead or self._sources.why_dead(twin.aim)
+
+    def _telling_case(self, changed: Runner, *, good_first: bool = False) -> int | None:
+        order = reversed(self._cases) if good_first else self._cases
+        told = telling_case(changed, self._suite, self._row, itertools.chain(*order))
         # Suggested cases come in their twins' order, so the next twin's is likely near.
         for cases in self._cases:
             if told is not None and told in cases:

@@ -80,9 +80,11 @@ def suggest(evaluation: Evaluation, progress: Progress) -> Suggestions:
 
 
 def _grouped(cases: Iterable[_Case], suite: LoadedSuite) -> list[_Case]:
-    """By check, and then by field."""
-    order = {check.id: position for position, check in enumerate(suite.checks)}
-    return sorted(cases, key=lambda case: (order[next(iter(case.checks))], case.witness.operator["path"]))
+    """By check, and then by field, each in the order of its first twin."""
+    groups: dict[str, dict[str, list[_Case]]] = {check.id: {} for check in suite.checks}
+    for case in cases:
+        groups[next(iter(case.checks))].setdefault(case.witness.operator["path"], []).append(case)
+    return [case for fields in groups.values() for own in fields.values() for case in own]
 
 
 def _write_out(cases: Iterable[_Case], suite: LoadedSuite, found: Suggestions) -> None:

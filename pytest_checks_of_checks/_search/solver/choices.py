@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..._base.values import Json, ValueSet
 from .nodes import NOTHING, NUMBER_TYPES, TYPES, Node, meets, of_type, type_of
 
-_OVERLAPPING_BRANCHES = 8
+OVERLAPPING_BRANCHES = 8
 # Failing a bound is meeting the opposite one: its types, its keyword, and how far it moves.
 _OPPOSITES = {
     "minimum": (NUMBER_TYPES, "exclusiveMaximum", 0),
@@ -107,7 +107,7 @@ def _ways_to_fail_in_place(node: Node) -> Iterator[Node]:
         yield all_of(node["if"], {"not": node["then"]})
     if "else" in node:
         yield none_of([node["if"], node["else"]])
-    branches = node.get("oneOf", [])[:_OVERLAPPING_BRANCHES]
+    branches = node.get("oneOf", [])[:OVERLAPPING_BRANCHES]
     for at, one in enumerate(branches):
         yield from (all_of(one, earlier) for earlier in branches[:at])
 

@@ -40,21 +40,21 @@ class Solver:
         """A value near this one that the schema gives the other answer for, or MISSING."""
         root = self._original.root
         if value is not MISSING and meets(root, value):
-            return _solve([{"not": root}], value)
-        return _solve([root], value)
+            return solve([{"not": root}], value)
+        return solve([root], value)
 
     def routes(self, clause: Clause) -> list[Route]:
         return self._routes.get(clause.location, [()])
 
-    def breaking(self, clause: Clause, route: Route, value: Json) -> Json:
+    def breaking(self, clause: Clause, route: Route, value: Json, wish: Node | None = None) -> Json:
         """A value near this one that fails the schema and passes it without the clause, or MISSING."""
         with self._without(clause):
             goal: Node = {}
             if route or clause.location == self._bundle.root:
-                goal = all_of(self._twin.nodes[clause.location], self._broken(clause))
+                goal = all_of(self._twin.nodes[clause.location], self._broken(clause), *filter(None, [wish]))
             for location, edge, target in reversed(route):
                 goal = all_of(self._twin.nodes[location], self._through(location, edge, target, goal))
-            return _solve([self._twin.root, goal, {"not": self._original.root}], value)
+            return solve([self._twin.root, goal, {"not": self._original.root}], value)
 
     @contextlib.contextmanager
     def _without(self, clause: Clause) -> Iterator[None]:
@@ -128,7 +128,7 @@ class Solver:
         return choices.with_further_item(node, inner)
 
 
-def _solve(nodes: list[Node], base: Json) -> Json:
+def solve(nodes: list[Node], base: Json) -> Json:
     try:
         return Search(_BUDGET).solve(nodes, base)
     except (RecursionError, UnicodeError):  # a schema that refers to itself in place; a lone surrogate

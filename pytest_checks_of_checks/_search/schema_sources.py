@@ -1,0 +1,98 @@
+"""Documents for the aims that are about a schema, from its solver."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from .._base.paths import read
+from .._base.values import MISSING, Json, ValueSet
+from .._patterns.edits import PatternEdit
+from .._rules.aims import Against, Inside
+from .._schemas.allowances import Allowance
+from .._schemas.bundle import Bundle
+from .._schemas.clauses import Clause
+from .._schemas.engine import keyword_test
+from .guessing import with_values
+from .solver.admitting import AdmittingSolver
+from .solver.goals import Route, progress_along
+from .solver.nodes import Node
+
+
+class SchemaSources:
+    def __init__(self) -> None:
+        self._solvers: dict[int, AdmittingSolver] = {}
+
+    def solver(self, aim: Against | Inside) -> AdmittingSolver:
+        if id(aim.bundle) not in self._solvers:
+            self._solvers[id(aim.bundle)] = AdmittingSolver(aim.bundle, formats=aim.formats)
+        return self._solvers[id(aim.bundle)]
+
+    def why_dead(self, aim: Against | Inside) -> str | None:
+        if isinstance(aim, Inside):
+            return self.solver(aim).why_dead(aim.allowance)
+        return self.solver(aim).why_dead(aim.clause) if aim.clause and not aim.pattern_edit else None
+
+    def documents(self, aim: Against | Inside, documents: Sequence[Json]) -> Iterator[tuple[int, Json]]:
+        """Each with the position of the document that it was made from."""
+        values = [read(document, aim.path) for document in documents]
+        for at, value in self._values(aim, values):
+            if value is not MISSING:
+                yield from ((at, each) for each in with_values(documents[at], aim.path, [value]))
+
+    def _values(self, aim: Against | Inside, values: Sequence[Json]) -> Iterator[tuple[int, Json]]:
+        solver = self.solver(aim)
+        if isinstance(aim, Inside):
+            yield from _admitted(solver, aim.allowance, values)
+        elif aim.clause is None:
+            yield from enumerate(map(solver.turned, values))
+        elif aim.pattern_edit is None:
+            yield from _broken(solver, aim.clause, values)
+        else:
+            yield from _telling_texts(solver, aim.clause, aim.pattern_edit, aim.bundle, values)
+
+
+def _nearest_first(route: Route, values: Sequence[Json]) -> list[int]:
+    return sorted(range(len(values)), key=lambda at: -progress_along(route, values[at]))
+
+
+def _broken(
+    solver: AdmittingSolver, clause: Clause, values: Sequence[Json], wish: Node | None = None
+) -> Iterator[tuple[int, Json]]:
+    """On each route, from the examples that are furthest along it, and from nothing."""
+    for route in solver.routes(clause):
+        nearest, *others = _nearest_first(route, values)
+        if wish is None:
+            yield nearest, solver.locally(clause, route, values[nearest])
+        found = False
+        for start in (values[nearest], MISSING):
+            value = solver.breaking(clause, route, start, wish)
+            found = found or value is not MISSING
+            yield nearest, value
+        # Another example may give a smaller witness, but seldom the only one.
+        if found and others:
+            yield others[0], solver.breaking(clause, route, values[others[0]], wish)
+
+
+def _admitted(solver: AdmittingSolver, allowance: Allowance, values: Sequence[Json]) -> Iterator[tuple[int, Json]]:
+    for route in solver.routes_to(allowance.location):
+        nearest = _nearest_first(route, values)[0]
+        yield nearest, solver.locally(allowance, route, values[nearest])
+        for start in (values[nearest], MISSING):
+            yield nearest, solver.admitting(allowance, route, start)
+
+
+def _telling_texts(
+    solver: AdmittingSolver, clause: Clause, edit: PatternEdit, bundle: Bundle, values: Sequence[Json]
+) -> Iterator[tuple[int, Json]]:
+    before = keyword_test("pattern", bundle.keywords(clause.location)["pattern"])
+    after = keyword_test("pattern", clause.replacement)
+    telling = [text for text in edit.probes() if text.isascii() or text.isprintable() if before(text) != after(text)]
+    if lost := [text for text in telling if before(text)]:
+        yield from _admitted(solver, Allowance(clause.location, {"enum": lost}), values)
+    if gained := [text for text in telling if after(text)]:
+        yield from _broken(solver, clause, values, {"enum": ValueSet(gained)})
+    # The probes may be of a length that the schema doesn't take.
+    if lost:
+        yield from _admitted(solver, Allowance(clause.location, failing={"pattern": clause.replacement}), values)
+    if gained:
+        yield from _broken(solver, clause, values)
