@@ -143,6 +143,55 @@ class Kind(enum.Enum):
         "If it is still good, accept that form too.",
         is_optional=True,
     )
+    LOOSENED = _Entry(
+        "loosened",
+        "warning",
+        "The check passes a document that its earlier version failed.",
+        "If that is meant, add the witness as a good example; `suggest --since` writes it.",
+        is_optional=True,
+    )
+    TIGHTENED = _Entry(
+        "tightened",
+        "warning",
+        "The check fails a document that its earlier version passed.",
+        "If that is meant, add the witness as a bad example; `suggest --since` writes it.",
+        is_optional=True,
+    )
+    UNPROVEN_CHANGE = _Entry(
+        "unproven-change",
+        "note",
+        "The check changed, and no witness was found. That is no proof that it is safe.",
+        "Read the change.",
+        is_optional=True,
+    )
+    EDITED_GOOD = _Entry(
+        "edited-good",
+        "warning",
+        "A known-good example was changed or removed, and its earlier self now fails.",
+        "Restore it, or waive this with the reason why it was not good.",
+        is_optional=True,
+    )
+    DROPPED_EVIDENCE = _Entry(
+        "dropped-evidence",
+        "warning",
+        "A bad case that now passes was changed or removed, or a check no longer gates.",
+        "Restore it, or waive this with the reason.",
+        is_optional=True,
+    )
+    NEW_EXCUSE = _Entry(
+        "new-excuse",
+        "note",
+        "An `xfail`, waiver, `expected`, tolerance or baseline entry was added.",
+        "Read its reason.",
+        is_optional=True,
+    )
+    NOT_COMPARED = _Entry(
+        "not-compared",
+        "warning",
+        "The earlier version doesn't load or can't be run, so changes are unknown.",
+        "Read the change.",
+        is_optional=True,
+    )
 
     def __init__(
         self, word: str, severity: Severity, meaning: str, next_step: str, can_be_waived: bool, is_optional: bool

@@ -1,0 +1,1 @@
+"""What a change to a suite does, against its version in git."""
