@@ -1,0 +1,59 @@
+"""The baseline's file: JSON Lines, sorted, so that a change to it reads and merges line by line."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from .._base.values import Json
+from .._documents.journal import read_records
+from .._documents.source import DocumentError, Place
+from .._documents.writing import json_text, write_atomically
+from .._findings.finding import listed_errors
+from .._findings.problems import Problems
+from .._model.baseline import BASELINE_NAME, Baseline, BaselineEntry
+
+_FORMAT = {"format": "checks-of-checks.baseline.v1"}
+_KEYS = ("suite", "name", "check", "kind", "case", "about", "digest", "found_by")
+
+
+class BaselineError(ValueError):
+    """The file has errors. The message lists them."""
+
+
+def read_baseline(project: Path) -> Baseline | None:
+    """None when the project has none."""
+    file = project / BASELINE_NAME
+    if not os.path.lexists(file):
+        return None
+    problems = Problems()
+    entries = []
+    try:
+        for line, record in read_records(file):
+            if entry := _entry(record, Place.of_file(file, line), problems):
+                entries.append(entry)
+    except DocumentError as error:
+        problems.unreadable(file, error)
+    if problems.errors:
+        listing = listed_errors(BASELINE_NAME, problems.errors, project)
+        raise BaselineError(f"{listing}\nMend it, or delete it and run `checks-of-checks baseline`.")
+    return Baseline(file, entries)
+
+
+def _entry(record: Json, place: Place, problems: Problems) -> BaselineEntry | None:
+    if isinstance(record, DocumentError):
+        problems.add(place, str(record))
+        return None
+    if isinstance(record, dict) and "format" in record:
+        if record != _FORMAT:
+            problems.add(place, f"this version reads only the format {_FORMAT['format']}.")
+        return None
+    fields = problems.fields(record, place, {"suite": str, "kind": str}, dict.fromkeys(_KEYS, str))
+    return BaselineEntry(**fields, line=place.line) if "suite" in fields else None
+
+
+def write_baseline(file: Path, entries: Iterable[BaselineEntry]) -> None:
+    rows = sorted(tuple(getattr(entry, key) for key in _KEYS) for entry in entries)
+    records = [{key: value for key, value in zip(_KEYS, row, strict=True) if value} for row in rows]
+    write_atomically(file, "".join(json_text(record, None) for record in (_FORMAT, *records)).encode())

@@ -1,0 +1,74 @@
+"""The baseline: failures and warnings that a project has recorded, so that only new ones fail."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, TypeAlias, get_args
+
+#: In the project's root.
+BASELINE_NAME = "checks-baseline.jsonl"
+
+FailureKind: TypeAlias = Literal[
+    "failed-good",
+    "missed",
+    "failed-elsewhere",
+    "judges-disagree",
+    "uncaught",
+    "kills-nothing",
+    "dead-argument",
+    "no-panel",
+    "untold-twin",
+    "untrusted",
+]
+FAILURE_KINDS: tuple[FailureKind, ...] = get_args(FailureKind)
+
+
+@dataclass(frozen=True, order=True)
+class BaselineEntry:
+    """One failure or warning. Two are equal when they stand for the same one, whatever its case is called now."""
+
+    #: The suite's file, from the project's root.
+    suite: str
+    #: Which of that file's suites.
+    name: str = ""
+    check: str = ""
+    #: A FailureKind, or the word of a warning's kind.
+    kind: str = ""
+    #: What tells it from others of its kind, such as a path, a clause or a twin.
+    about: str = ""
+    #: Of the case's document.
+    digest: str = ""
+    #: The case's id when it was recorded.
+    case: str = field(default="", compare=False)
+    #: The analysis that found it. A run without that can't tell whether it still applies.
+    found_by: str = field(default="", compare=False)
+    line: int | None = field(default=None, compare=False)
+
+    @property
+    def suite_key(self) -> tuple[str, str]:
+        return self.suite, self.name
+
+    @property
+    def is_failure(self) -> bool:
+        return self.kind in FAILURE_KINDS
+
+    def __str__(self) -> str:
+        words = " ".join(filter(None, (self.kind, self.case or self.about)))
+        return f"{self.check}: {words}" if self.check else words
+
+
+@dataclass(frozen=True)
+class Baseline:
+    file: Path
+    entries: Sequence[BaselineEntry] = ()
+
+    @cached_property
+    def by_suite(self) -> Mapping[tuple[str, str], Sequence[BaselineEntry]]:
+        """By the key of a suite's header."""
+        groups: dict[tuple[str, str], list[BaselineEntry]] = {}
+        for entry in self.entries:
+            groups.setdefault(entry.suite_key, []).append(entry)
+        return groups
