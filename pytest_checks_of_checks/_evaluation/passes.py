@@ -12,7 +12,7 @@ from .._model.row import ELSEWHERE, ERROR, FAIL, NOT_ASKED, PASS
 from .._model.suite import Check, LoadedSuite
 from .runner import Failure, Reply, Runner
 
-_KEPT_VIOLATIONS = 20
+KEPT_VIOLATIONS = 20
 
 
 class Pass:
@@ -68,7 +68,7 @@ class Pass:
             is_right_reason = any(is_under(each.path, place) for each in reply.objections)
             self.cells[index] = FAIL if is_right_reason else ELSEWHERE
             if self._keeps_violations:
-                self.violations[index] = list(reply.objections[:_KEPT_VIOLATIONS])
+                self.violations[index] = list(reply.objections[:KEPT_VIOLATIONS])
 
 
 def _places(suite: LoadedSuite, check: Check) -> dict[int, Steps]:

@@ -14,7 +14,7 @@ from .._analyses.review.section import ReviewSection
 from .._base.text import printable
 from .._base.values import Json
 from .._findings.kinds import Kind
-from .._results.evidence import CaseEvidence, RowEvidence
+from .._results.evidence import CaseEvidence, RowEvidence, Splice
 from .._results.suite_result import RanCheck, RunResult, SuiteResult
 from . import phrases
 
@@ -73,4 +73,9 @@ def _matrix_case(case: CaseEvidence) -> Json:
         entry["why"] = case.why
     if case.base is None:
         return {**entry, "lines": case.lines}
-    return {**entry, "base": case.base, "splice": case.splice, "change": case.change}
+    return {
+        **entry,
+        "base": case.base,
+        "splice": case.edit if isinstance(case.edit, Splice) else None,
+        "change": case.change,
+    }

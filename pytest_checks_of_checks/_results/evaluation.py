@@ -13,7 +13,7 @@ from .._model.row import NOT_ASKED, Row
 from .._model.suite import Check, LoadedSuite
 from .assembly import assemble
 from .check_result import CheckResult
-from .evidence import row_evidence
+from .evidence import RowEvidence, Trouble, row_evidence
 from .excuses import Excuses
 from .explain import Explainer, case_fails
 from .known_gaps import ClosedGap
@@ -78,9 +78,20 @@ class Evaluation:
                 findings=list(row_warnings(self.suite, check, row)),
                 verdict=self._verdict_outcome(check),
                 twins={name: self._twin_outcome(check, name) for name in row.twins},
-                evidence=None if self.header.evidence is None else row_evidence(self.suite, check, row),
+                evidence=None if self.header.evidence is None else self._evidence(check),
             )
         return self._parts[check]
+
+    def _evidence(self, check: Check) -> RowEvidence:
+        suite, row = self.suite, self.row(check)
+        # A report's paths don't depend on where the run was started.
+        explainer = Explainer(suite, check, row, self.header.base)
+        troubles = {
+            index: Trouble(explainer.trouble(index)[1], self.case_outcome(check, index).excuse)
+            for index in suite.cases_of(check)
+            if case_fails(suite, check, row, index)
+        }
+        return row_evidence(suite, check, row, troubles)
 
     def suite_result(self, sections: Mapping[str, Section] | None = None) -> SuiteResult:
         key = frozenset(sections or ())

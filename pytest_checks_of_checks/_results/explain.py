@@ -57,7 +57,7 @@ class Explainer:
         return "\n".join([printable(headline), *lines, printable(advice)])
 
     def case(self, index: int) -> str:
-        headline, advice = self._trouble(index)
+        headline, advice = self.trouble(index)
         return self._message(headline, self._facts(index), advice)
 
     def _facts(self, index: int) -> list[Fact]:
@@ -80,7 +80,8 @@ class Explainer:
                 facts.append(("value", f"{format_path(steps)} is {show(read(case.document, steps), 200)}"))
         return facts
 
-    def _trouble(self, index: int) -> tuple[str, str]:
+    def trouble(self, index: int) -> tuple[str, str]:
+        """What is wrong with a failing case, and what to do about it."""
         case, name, row = self._suite.cases[index], self._check.id, self._row
         noun = f"{case.kind} variant" if case.is_variant else _NOUNS[case.kind]
         subject, cell = f"the {noun} {case.id}", row.cells[index]
@@ -135,7 +136,7 @@ class Explainer:
         failing = [index for index in suite.cases_of(check) if case_fails(suite, check, row, index)]
         first = min(failing, key=lambda index: index in row.untried, default=None)
         if first is not None:
-            return self._message(headline, self._facts(first), self._trouble(first)[1])
+            return self._message(headline, self._facts(first), self.trouble(first)[1])
         if row.panel and set(row.cells) == {NOT_ASKED}:
             command = f"checks-of-checks judge {relative(suite.path, self._cwd)} --judge NAME"
             return self._message(headline, [], f"Record the answers of judges who are not authors: {command}")

@@ -10,6 +10,7 @@ from .._findings.kinds import Severity
 from .._model.suite import Case, Check, Label, LoadedSuite
 from .evidence import case_evidence
 from .parts import CheckHeader, KnownGap, SuiteHeader
+from .sources import sources_of
 from .warnings import suite_warnings
 
 
@@ -36,6 +37,7 @@ def header_of(
         analyses=analyses,
         fail_on=fail_on,
         evidence=case_evidence(suite, base) if with_evidence else None,
+        sources=sources_of(suite) if with_evidence else None,
     )
 
 

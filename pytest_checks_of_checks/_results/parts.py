@@ -16,6 +16,7 @@ from .._model.annotations import Expected, Waiver
 from .._model.suite import SuiteId
 from .check_result import CheckResult
 from .evidence import CaseEvidence, RowEvidence
+from .sources import Sources
 
 
 class ItemOutcome(NamedTuple):
@@ -75,6 +76,7 @@ class SuiteHeader:
     #: The least severe finding that fails the suite.
     fail_on: Severity = "error"
     evidence: Sequence[CaseEvidence] | None = None
+    sources: Sources | None = None
 
     @cached_property
     def path(self) -> str:

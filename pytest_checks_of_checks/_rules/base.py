@@ -6,9 +6,10 @@ import copy
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 from .._base.answers import Objection
+from .._base.paths import read
 from .._base.values import Json, Steps
 from .._documents.source import Place, Source
 from .._findings.problems import Problems
@@ -58,6 +59,27 @@ class Twin:
     why_dead: str | None = None
 
 
+class Excerpt(NamedTuple):
+    """Lines of a file that say what a rule does."""
+
+    file: Path
+    first: int = 1
+    #: None stands for the file's end.
+    last: int | None = None
+
+    @staticmethod
+    def of(place: Place) -> Excerpt:
+        """From the value's first line to that of the last value inside it."""
+        if not place.steps:
+            return Excerpt(place.source.path)
+        end, value = place, read(place.source.value, place.steps)
+        while isinstance(value, (dict, list)) and value:
+            step = next(reversed(value)) if isinstance(value, dict) else len(value) - 1
+            end, value = end / step, read(value, (step,))
+        first = place.line or 1
+        return Excerpt(place.source.path, first, max(first, end.line or first))
+
+
 class CompiledRule(Rule):
     """A built-in rule. Unlike a plugin's, it lists `path` among its keys and gets the whole document."""
 
@@ -88,6 +110,10 @@ class CompiledRule(Rule):
 
     def argument_paths(self) -> list[tuple[Steps, Place]]:
         """Those of its paths whose values users' Python gets as arguments."""
+        return []
+
+    def excerpts(self) -> list[Excerpt]:
+        """Its own schemas or code, beside what the suite says of it."""
         return []
 
     def inner_documents(self, document: Json) -> list[Json]:

@@ -22,7 +22,7 @@ from .._usercode.importing import Imported, is_installed, is_own
 from .._usercode.models import model_schemas
 from .._usercode.reach import OwnModule, reached_modules
 from .aims import Aim, Decoded, Hinted, around
-from .base import CompiledRule, Compiler, Twin
+from .base import CompiledRule, Compiler, Excerpt, Twin
 from .code_twins import CodeEdit, code_twins, with_edit
 from .edits import Change, Edit
 from .extension import Rule
@@ -147,6 +147,11 @@ class Python(CompiledRule):
     def modules(self) -> list[OwnModule]:
         return _modules_of(self.function)
 
+    def excerpts(self) -> list[Excerpt]:
+        return [
+            Excerpt(module.file, each.lineno, each.end_lineno) for module in self.modules for each in module.reached
+        ]
+
     def deep_twins(self) -> Iterator[Twin]:
         return code_twins(self.modules, self.path, self._arguments)
 
@@ -209,6 +214,9 @@ class PluginRule(CompiledRule):
         self._kind = kind
         self._rule: Rule = kind.run(lambda: kind.value(deep_copy(dict(options))))
         self.default_why = _summary(kind.value)
+
+    def excerpts(self) -> list[Excerpt]:
+        return [Excerpt(file) for file in self._kind.files if file.suffix == ".py" and not is_installed(file)]
 
     def edges(self) -> Iterator[Aim]:
         yield Hinted(self.path, constants_in(file for file in self._kind.files if not is_installed(file)))

@@ -22,7 +22,7 @@ from .._schemas.narrowing import narrowed
 from .._schemas.parts import Piece
 from .._schemas.slow_patterns import PatternLimit, TimedPattern
 from .aims import Against, Aim, around
-from .base import CompiledRule, Compiler, Twin
+from .base import CompiledRule, Compiler, Excerpt, Twin
 from .edits import Edit
 from .schema_loading import load_schema, load_shared, pattern_uses
 from .schema_twins import SchemaChange, SchemaTwins
@@ -100,6 +100,9 @@ class JsonSchema(CompiledRule):
         value = None if value is MISSING else value
         self._limit.rehearse(value, self._timed_validator)
         return schema_engine.violations(self.validator, value, self.path)
+
+    def excerpts(self) -> list[Excerpt]:
+        return [Excerpt.of(document.place) for document in self.bundle.documents]
 
     def clause_twins(self, weaker: bool) -> Iterator[Twin]:
         return SchemaTwins(self.bundle, self.path, self.options["formats"]).basic(weaker=weaker)

@@ -14,14 +14,17 @@ from ..._rules.base import CompiledRule
 from ..interface import Progress
 from .coverage import field_coverage
 from .crashes import find_crashes
+from .facts import Unpinned
+from .marks import TwinMark, TwinStatus
 from .pinning import pin_twins
 from .section import CrashSearch, PinnedShare, PressureSection
-from .twins import further_twins, is_counted, pressed_checks, twins_of
+from .twins import Pinning, further_twins, is_counted, pressed_checks, twins_of
 
 
 def measure(evaluation: Evaluation, least: float | None, progress: Progress) -> PressureSection:
     suite, checks, waivers = evaluation.suite, pressed_checks(evaluation), evaluation.header.waivers
-    shares, findings = _shares(evaluation, checks, progress)
+    pinnings = list(pin_twins(evaluation, progress))
+    shares, findings = _shares(evaluation, checks, pinnings)
     coverage, uncovered = field_coverage(suite, {check: evaluation.prober(check).whole() for check in checks})
     for finding in uncovered:
         if finding.path and (waiver := waiver_of(finding, waivers)):
@@ -44,21 +47,38 @@ def measure(evaluation: Evaluation, least: float | None, progress: Progress) -> 
         least,
         must_be_measured=[each.check or "" for each in missing if waiver_of(each, waivers) is None],
         deep_would_add=0 if suite.is_deep else sum(map(_further_twins, checks)),
+        marks=() if evaluation.header.evidence is None else [_mark(each, suite) for each in pinnings],
     )
 
 
 def _shares(
-    evaluation: Evaluation, checks: Sequence[Check], progress: Progress
+    evaluation: Evaluation, checks: Sequence[Check], pinnings: Sequence[Pinning]
 ) -> tuple[dict[str, PinnedShare], list[Finding]]:
     shares = {check.id: PinnedShare() for check in checks}
     findings = []
-    for pinning in pin_twins(evaluation, progress):
+    for pinning in pinnings:
         if not pinning.pinned:
             findings.append(pinning.finding(is_deep=evaluation.suite.is_deep))
         if is_counted(pinning, evaluation.suite):
             twins, pinned = shares[pinning.check.id]
             shares[pinning.check.id] = PinnedShare(twins + 1, pinned + pinning.pinned)
     return shares, findings
+
+
+def _mark(pinning: Pinning, suite: LoadedSuite) -> TwinMark:
+    twin, place = pinning.twin, pinning.twin.place
+    facts = None if pinning.pinned else pinning.finding(is_deep=suite.is_deep).facts
+    assert facts is None or isinstance(facts, Unpinned)
+    status = _status(pinning, suite)
+    return TwinMark(pinning.check.id, twin.clause, status, place.position, place.steps, twin.path, twin.diff, facts)
+
+
+def _status(pinning: Pinning, suite: LoadedSuite) -> TwinStatus:
+    if pinning.pinned:
+        return "pinned"
+    if pinning.why_dead:
+        return "dead"
+    return "unpinned" if is_counted(pinning, suite) else "waived"
 
 
 def _further_twins(check: Check) -> int:

@@ -11,6 +11,7 @@ from ..._base.values import Json
 from ..._findings.finding import Finding
 from ..._findings.kinds import Kind
 from ..._results.parts import ItemOutcome, Section
+from .marks import TwinMark
 
 CrashSearch: TypeAlias = Literal["ran", "not-needed", "needs-hypothesis"]
 
@@ -38,6 +39,8 @@ class PressureSection(Section):
     must_be_measured: Sequence[str] = ()
     #: How many twins more `pressure: deep` would give.
     deep_would_add: int = 0
+    #: Every twin, when the run keeps evidence.
+    marks: Sequence[TwinMark] = ()
 
     @property
     def total(self) -> PinnedShare:
