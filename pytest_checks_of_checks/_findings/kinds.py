@@ -35,8 +35,8 @@ class Kind(enum.Enum):
     WRONG_REASON = _Entry(
         "wrong-reason",
         "warning",
-        "A target fails, but not at its `at`. It counts as a miss.",
-        "Make the case bad at that place alone.",
+        "A target fails, but not as its `at` or `because` says. It counts as a miss.",
+        "Make the case bad in that way alone.",
     )
     UNKNOWN_FORMAT = _Entry(
         "unknown-format", "warning", "A schema's `format` checks nothing.", "Fix it, or use a pattern."
@@ -58,6 +58,12 @@ class Kind(enum.Enum):
     )
     ONLY_GENERATED_EVIDENCE = _Entry(
         "only-generated-evidence", "warning", "All of a check's kills come from `suggest`.", "Add a real failure."
+    )
+    TOO_FEW_CASES = _Entry(
+        "too-few-cases", "warning", "A `tolerance` rests on fewer than 30 examples.", "Label more examples."
+    )
+    LOOSE_TOLERANCE = _Entry(
+        "loose-tolerance", "warning", "A check that answers by chance could meet the `tolerance`.", "Lower it."
     )
     UNUSED_WAIVER = _Entry("unused-waiver", "warning", "A waiver excuses nothing.", "Remove it.", can_be_waived=False)
     ASSUMED_ENCODING = _Entry(

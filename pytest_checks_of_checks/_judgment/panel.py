@@ -13,7 +13,7 @@ from .._model.row import DISPUTED, FAIL, NOT_ASKED, PASS, Row
 from .._model.suite import Answer, Check, LoadedSuite, same_name
 from .line_ends import LINE_ENDS_ADVICE, with_each_line_end
 from .model_names import is_same_model, may_be_same_model
-from .statistics import cohen_kappa, krippendorff_alpha, wilson_interval
+from .statistics import cohen_kappa, krippendorff_alpha, rate_of
 
 
 def question_digest(check: Check, document: Json) -> str:
@@ -131,8 +131,7 @@ def _dispute(index: int, deciders: list[_Judge], voices: list[_Judge]) -> str | 
 def _scorecard(judge: _Judge, suite: LoadedSuite, decides: bool) -> Scorecard:
     def failures(good: bool) -> Rate:
         failed = [not a.passes for index, a in judge.answers.items() if (suite.cases[index].kind == "good") == good]
-        interval = wilson_interval(sum(failed), len(failed))
-        return Rate(sum(failed), len(failed), interval and (round(interval[0], 6), round(interval[1], 6)))
+        return rate_of(sum(failed), len(failed))
 
     bad_caught, good_failed = failures(good=False), failures(good=True)
     return Scorecard(judge.name, judge.kind, judge.model, decides, judge.excluded, bad_caught, good_failed)

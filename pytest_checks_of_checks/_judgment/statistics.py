@@ -6,6 +6,8 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
+from .._model.panel import Rate
+
 Ratings = Sequence[Hashable | None]
 _Z_95 = 1.959963984540054
 
@@ -37,6 +39,11 @@ def krippendorff_alpha(raters: Sequence[Ratings]) -> float | None:
 
 def _unlike_pairs(ratings: Counter[Hashable]) -> int:
     return ratings.total() ** 2 - sum(times**2 for times in ratings.values())
+
+
+def rate_of(hits: int, total: int) -> Rate:
+    interval = wilson_interval(hits, total)
+    return Rate(hits, total, interval and (round(interval[0], 6), round(interval[1], 6)))
 
 
 def wilson_interval(hits: int, total: int) -> tuple[float, float] | None:

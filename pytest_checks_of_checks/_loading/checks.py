@@ -15,6 +15,7 @@ from .._model.subject import Subject
 from .._model.suite import Case, Check
 from .._rules.context import Context
 from .annotations import check_xfail
+from .tolerance import read_tolerance
 
 _ID = re.compile(r"[A-Za-z0-9_.-]+")
 _OPTIONAL: Keys = {
@@ -29,6 +30,7 @@ _OPTIONAL: Keys = {
     "repeat_timeout": float,
     "subject": str,
     "agrees_with": dict,
+    "tolerance": dict,
 }
 
 
@@ -77,6 +79,7 @@ def _read_check(value: Json, place: Place, context: Context, subject: Subject) -
         problems.add(place / "agrees_with", "only a check with a rule has a second opinion. Remove it.")
     elif "agrees_with" in fields:
         second_opinion = context.compile(fields["agrees_with"], place / "agrees_with")
+    tolerance = read_tolerance(fields["tolerance"], place / "tolerance", problems) if "tolerance" in fields else None
     if "id" not in fields:
         return None
     check = Check(
@@ -91,6 +94,7 @@ def _read_check(value: Json, place: Place, context: Context, subject: Subject) -
         same_process=repeat == "same-process",
         repeat_timeout=fields.get("repeat_timeout"),
         subject=subject,
+        tolerance=tolerance,
     )
     return replace(check, second_opinion=replace(check, rule=second_opinion)) if second_opinion else check
 

@@ -12,11 +12,13 @@ from .._base.paths import read
 from .._base.values import Json, Steps
 from .._documents.source import Place
 from .._findings.finding import Finding
+from .._patterns.engine import Pattern
 from .._rules.base import CompiledRule
 from .._rules.context import Input
 from .._rules.edits import Recipe
 from .annotations import Expected, Waiver
 from .subject import Subject
+from .tolerance import Tolerance
 
 CaseKind = Literal["good", "bad", "mutant"]
 AUDITED_ENDING = ".audited.examples.yaml"
@@ -36,6 +38,14 @@ class Label:
     generated: bool = False
     #: It comes from the set that holds a person's answers to an audit.
     audited: bool = False
+    #: What the message of a violation must match, for a kill.
+    because: Pattern | None = None
+    #: Each of the entry's rows names its own checks.
+    is_by_row: bool = False
+
+    @property
+    def names_a_reason(self) -> bool:
+        return self.at is not None or self.because is not None
 
 
 class Case(NamedTuple):
@@ -58,6 +68,11 @@ class Case(NamedTuple):
     @property
     def is_variant(self) -> bool:
         return self.base is not None and self.kind != "mutant"
+
+    @property
+    def may_be_mislabelled(self) -> bool:
+        """Only such a case counts for a `tolerance`. One that is made or audited is right by construction."""
+        return self.base is None and not (self.label.audited or self.label.generated)
 
     def is_for(self, check: Check) -> bool:
         if self.only_for is not None and check.id not in self.only_for:
@@ -82,6 +97,7 @@ class Check:
     subject: Subject = field(default_factory=Subject)
     #: The same check with its `agrees_with` for a rule.
     second_opinion: Check | None = None
+    tolerance: Tolerance | None = None
 
     @cached_property
     def runs_python(self) -> bool:
@@ -189,8 +205,8 @@ class LoadedSuite:
 
     @cached_property
     def placed(self) -> list[int]:
-        """The cases that say where they must fail."""
-        return [index for index, case in enumerate(self.cases) if case.label.at is not None]
+        """The cases that say where or why they must fail."""
+        return [index for index, case in enumerate(self.cases) if case.label.names_a_reason]
 
     def recipe(self, check: Check) -> Recipe:
         assert check.rule is not None

@@ -54,7 +54,10 @@ def reason(check: RanCheck) -> str:
 
 
 def uncaught(suite: SuiteResult) -> list[str]:
-    return [f"{case} [known gap]" if case in suite.known_gaps else case for case in suite.uncaught]
+    """Without those that are within a tolerance, which the table counts."""
+    tolerated = suite.tolerated & suite.known_gaps.keys()
+    cases = (case for case in suite.uncaught if case not in tolerated)
+    return [f"{case} [known gap]" if case in suite.known_gaps else case for case in cases]
 
 
 def by_kind(findings: Iterable[Finding]) -> dict[Kind, list[Finding]]:

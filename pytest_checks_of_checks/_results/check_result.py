@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 
 from .._base.text import some
 from .._model.panel import Panel
+from .tolerance import ErrorRates
 
 Verdict: TypeAlias = Literal["trusted", "revise", "reject"]
 VERDICTS_BEST_FIRST: tuple[Verdict, ...] = ("trusted", "revise", "reject")
@@ -18,12 +19,15 @@ class Ground(enum.Enum):
     """Why a check has its verdict: that verdict, and the sentence for it."""
 
     MEETS_THE_RULE = "trusted", "meets the trust rule"
+    WITHIN_TOLERANCE = "trusted", "within tolerance: {detail}"
     CRASHES_ON_GOOD = "reject", "error: {detail} (on {first})"
     FLIPS_ON_GOOD = "reject", "unstable: fails the known-good {cases} in one pass of two"
     FAILS_GOOD = "reject", "fails the known-good {cases}"
+    FAILS_TOO_MANY = "reject", "beyond tolerance: {detail}"
     CRASHES = "revise", "error: {detail} (on {first})"
     UNSTABLE = "revise", "unstable: its two passes differ on {cases}"
     MISSES = "revise", "misses its target {cases}"
+    MISSES_TOO_MANY = "revise", "beyond tolerance: {detail}"
     WRONG_REASON = "revise", "misses its target {cases} (fails for the wrong reason)"
     KILLS_NOTHING = "revise", "kills nothing, so it is unproven"
     DEAD_ARGUMENT = "revise", "is always given None for {detail}, which no example has"
@@ -59,6 +63,13 @@ class CheckResult:
     panel: Panel | None
     #: The cases of a judgment check that no panel has answered.
     unanswered: Sequence[str]
+    #: For a check with a `tolerance`.
+    rates: ErrorRates | None = None
+
+    @property
+    def tolerated(self) -> frozenset[str]:
+        """The cases among `failed_good` and `missed` that are within its tolerance."""
+        return self.rates.tolerated if self.rates else frozenset()
 
     @property
     def verdict(self) -> Verdict:
@@ -67,4 +78,4 @@ class CheckResult:
     @property
     def catches(self) -> bool:
         """Whether its kills count. A panel in dispute is never `reject`, but may fail good work."""
-        return self.verdict != "reject" and not self.failed_good
+        return self.verdict != "reject" and self.tolerated.issuperset(self.failed_good)

@@ -9,7 +9,8 @@ from .check_result import CheckResult, Ground
 from .parts import SuiteHeader
 
 PREDICTED = "predicted by `expected`"
-_ABOUT_CASES = (Ground.CRASHES, Ground.UNSTABLE, Ground.MISSES, Ground.WRONG_REASON)
+TOLERATED = "within tolerance"
+_ABOUT_CASES = (Ground.CRASHES, Ground.UNSTABLE, Ground.MISSES, Ground.MISSES_TOO_MANY, Ground.WRONG_REASON)
 
 
 class Excuses:
@@ -24,6 +25,8 @@ class Excuses:
     def of_case(self, check: str, result: CheckResult, case: str, *, good: bool) -> str | None:
         if reason := self._checks[check].xfail or self._cases.get(case):
             return reason
+        if case in result.tolerated:
+            return TOLERATED
         if case in result.errors or case in result.unstable:
             return None  # `expected` has no figure that could predict a crash
         passes_good = self._expected.summary.get(check, {}).get("passes_good")
@@ -45,14 +48,14 @@ class Excuses:
             return PREDICTED
         if result.reason.ground not in _ABOUT_CASES or not (result.killed or result.missed):
             return None
-        causes = [*result.missed, *sorted(troubles)]
+        causes = [*(case for case in result.missed if case not in result.tolerated), *sorted(troubles)]
         return self._cases[causes[0]] if set(causes) <= self._cases.keys() else None
 
     def of_uncaught(self, uncaught: Sequence[str], results: Mapping[str, CheckResult]) -> dict[str, str]:
-        """A case is also excused when each check that was meant to catch it is a known gap."""
+        """A case is also excused when each check that was meant to catch it is a known gap, or tolerates it."""
         excused = {}
         for case, checks in self._meant_to_catch(uncaught, results).items():
-            gaps = [reason for check in checks if (reason := self._checks[check].xfail)]
+            gaps = [reason for check in checks if (reason := self._of_miss(check, case, results))]
             if self._expected.caught.get(case) is False:
                 excused[case] = PREDICTED
             elif case in self._cases:
@@ -60,6 +63,9 @@ class Excuses:
             elif gaps and len(gaps) == len(checks):
                 excused[case] = gaps[0]
         return excused
+
+    def _of_miss(self, check: str, case: str, results: Mapping[str, CheckResult]) -> str | None:
+        return self._checks[check].xfail or (TOLERATED if case in results[check].tolerated else None)
 
     def _meant_to_catch(self, cases: Sequence[str], results: Mapping[str, CheckResult]) -> dict[str, list[str]]:
         """A case's targets. Without any, the checks that didn't plainly pass it."""

@@ -39,7 +39,7 @@ def _of_cases(result: SuiteResult) -> Iterator[Finding]:
         else:
             message = f"{gap.name} is now caught, so the gap has closed. Remove its `xfail` ({gap.reason})."
             yield Finding(Kind.STALE_XFAIL, message, gap.position, facts=ClosedGap(gap.cases))
-    marked = {case for gap in header.gaps for case in gap.cases}
+    marked = {case for gap in header.gaps for case in gap.cases} | result.tolerated
     if others := [case for case in result.known_gaps if case not in marked]:
         message = f"nothing catches {some(others)}: {result.known_gaps[others[0]]}"
         yield Finding(Kind.KNOWN_FAILURE, message, Position(header.id.file, header.line))

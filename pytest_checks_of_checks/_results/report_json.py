@@ -76,6 +76,8 @@ def _check_json(check: RanCheck) -> dict[str, Json]:
     }
     if result.twins:
         entry["twins"] = dict(result.twins)
+    if result.rates:
+        entry["tolerance"] = result.rates.as_json()
     if result.panel:
         agreement = result.panel.agreement
         entry["judges"] = [as_json(asdict(judge)) for judge in result.panel.judges]

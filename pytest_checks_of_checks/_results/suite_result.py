@@ -62,6 +62,11 @@ class SuiteResult:
     def uncaught(self) -> list[str]:
         return [case for case, is_caught in self.caught.items() if not is_caught]
 
+    @property
+    def tolerated(self) -> set[str]:
+        """The cases that some check gets wrong within its tolerance."""
+        return {case for check in self.checks for case in check.result.tolerated}
+
     def section(self, kind: type[_SectionType]) -> _SectionType | None:
         return next((each for each in self.sections.values() if isinstance(each, kind)), None)
 

@@ -9,6 +9,7 @@ from .._base.text import shorten, some
 from .._model.row import ELSEWHERE, ERROR, FAIL, NOT_ASKED, PASS, UNSTABLE, Row
 from .._model.suite import Check, LoadedSuite
 from .check_result import CheckResult, Ground, Reason
+from .tolerance import error_rates
 
 
 def decide(suite: LoadedSuite, check: Check, row: Row, dead_arguments: Sequence[str] = ()) -> CheckResult:
@@ -28,6 +29,7 @@ def decide(suite: LoadedSuite, check: Check, row: Row, dead_arguments: Sequence[
         twins=row.twins,
         panel=row.panel,
         unanswered=[cases[index].id for index in unanswered],
+        rates=error_rates(suite, check, row),
     )
     return replace(figures, reason=_reason(figures, suite, row, dead_arguments))
 
@@ -44,16 +46,32 @@ def _reason(result: CheckResult, suite: LoadedSuite, row: Row, dead_arguments: S
     unstable = [suite.cases[index].id for index in row.where(UNSTABLE)]
     if crashed := [name for name in result.failed_good if name in result.errors]:
         return Reason(Ground.CRASHES_ON_GOOD, crashed, shorten(result.errors[crashed[0]], 200))
-    if result.failed_good:
-        only_flips = set(result.failed_good) <= set(unstable)
-        return Reason(Ground.FLIPS_ON_GOOD if only_flips else Ground.FAILS_GOOD, result.failed_good)
+    rates = result.rates
+    if rates and not rates.false_fails.is_met:
+        return Reason(Ground.FAILS_TOO_MANY, rates.false_fails.wrong, str(rates))
+    if failed := [name for name in result.failed_good if name not in result.tolerated]:
+        only_flips = set(failed) <= set(unstable)
+        return Reason(Ground.FLIPS_ON_GOOD if only_flips else Ground.FAILS_GOOD, failed)
     if crashed := list(result.errors):
         return Reason(Ground.CRASHES, crashed, shorten(result.errors[crashed[0]], 200))
     if unstable:
         return Reason(Ground.UNSTABLE, unstable)
     if dead_arguments:
         return Reason(Ground.DEAD_ARGUMENT, detail=some(dead_arguments))
-    if result.missed:
+    if rates and not rates.misses.is_met:
+        return Reason(Ground.MISSES_TOO_MANY, rates.misses.wrong, str(rates))
+    if missed := [name for name in result.missed if name not in result.tolerated]:
         elsewhere = {suite.cases[index].id for index in row.where(ELSEWHERE)}
-        return Reason(Ground.WRONG_REASON if elsewhere.issuperset(result.missed) else Ground.MISSES, result.missed)
-    return Reason(Ground.MEETS_THE_RULE if result.killed else Ground.KILLS_NOTHING)
+        return Reason(Ground.WRONG_REASON if elsewhere.issuperset(missed) else Ground.MISSES, missed)
+    if not _has_a_telling_kill(result, suite, row):
+        return Reason(Ground.KILLS_NOTHING)
+    return Reason(Ground.WITHIN_TOLERANCE, detail=str(rates)) if rates else Reason(Ground.MEETS_THE_RULE)
+
+
+def _has_a_telling_kill(result: CheckResult, suite: LoadedSuite, row: Row) -> bool:
+    """To fail the mutant of an example that it fails anyway shows nothing."""
+    if not result.failed_good:
+        return bool(result.killed)
+    failed = set(result.failed_good)
+    kills = (suite.cases[index] for index in row.where(FAIL) if index >= len(suite.good))
+    return any(case.base is None or case.base.id not in failed for case in kills)

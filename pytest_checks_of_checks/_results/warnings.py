@@ -15,6 +15,7 @@ from .._model.row import ELSEWHERE, FAIL, Row
 from .._model.suite import Check, LoadedSuite, same_name
 from .._rules.base import CompiledRule
 from .._rules.combinators import When
+from .tolerance import error_rates, tolerance_warnings
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,7 @@ def _spelling(steps: Steps, documents: list[Json]) -> str | None:
 
 
 def row_warnings(suite: LoadedSuite, check: Check, row: Row) -> Iterator[Finding]:
+    yield from tolerance_warnings(check, error_rates(suite, check, row))
     if row.uses_randomness:
         message = "it draws on a global random generator, so its passes may agree only by luck."
         yield Finding(Kind.USES_RANDOMNESS, message, check.place.position, check=check.id)

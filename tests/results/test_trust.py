@@ -11,6 +11,7 @@ from pytest_checks_of_checks._documents.source import Place
 from pytest_checks_of_checks._model.panel import Agreement, Panel
 from pytest_checks_of_checks._model.row import ELSEWHERE, ERROR, FAIL, NOT_ASKED, PASS, Row
 from pytest_checks_of_checks._model.suite import Case, Check, Label
+from pytest_checks_of_checks._model.tolerance import Tolerance
 from pytest_checks_of_checks._results.check_result import Ground
 from pytest_checks_of_checks._results.trust import decide
 
@@ -18,7 +19,7 @@ PASSES, FAILS, CRASHES = (PASS, PASS), (FAIL, FAIL), (ERROR, ERROR)
 FLIPS, FAILS_ELSEWHERE, UNASKED = (PASS, FAIL), (ELSEWHERE, ELSEWHERE), (NOT_ASKED, NOT_ASKED)
 
 
-def decided(good=(PASSES,), targets=(), others=(), dead=(), panel=None):
+def decided(good=(PASSES,), targets=(), others=(), dead=(), panel=None, tolerance=None):
     """Each case is its two passes. Ids are g0, g1... (good), t0... (targets) and o0... (other bad cases)."""
     label = Label(Place.of_file(None))
     cases = [Case(f"g{at}", "good", None, label) for at in range(len(good))]
@@ -33,7 +34,7 @@ def decided(good=(PASSES,), targets=(), others=(), dead=(), panel=None):
     both = [*good, *targets, *others]
     errors = {at: "boom" for at, pair in enumerate(both) if ERROR in pair}
     row = Row(bytes(one for one, _ in both), bytes(other for _, other in both), errors, panel=panel)
-    return decide(loaded, Check("c", label.place, "", rule=object()), row, dead)
+    return decide(loaded, Check("c", label.place, "", rule=object(), tolerance=tolerance), row, dead)
 
 
 def panel(problem=None):
@@ -46,7 +47,24 @@ class Example(NamedTuple):
     reason: str
 
 
+HALF_WRONG = {"good": [PASSES, FAILS], "targets": [FAILS, PASSES]}
+HALF = "1/2 = 50.0% (9% to 91%)"
 GROUNDS = {
+    Ground.WITHIN_TOLERANCE: Example(
+        {**HALF_WRONG, "tolerance": Tolerance(0.5, 0.5)},
+        "trusted",
+        f"within tolerance: false fails {HALF}; misses {HALF}",
+    ),
+    Ground.FAILS_TOO_MANY: Example(
+        {**HALF_WRONG, "tolerance": Tolerance(0.4, 0.5)},
+        "reject",
+        f"beyond tolerance: false fails {HALF}, over 40%; misses {HALF}",
+    ),
+    Ground.MISSES_TOO_MANY: Example(
+        {**HALF_WRONG, "tolerance": Tolerance(0.5, 0.4)},
+        "revise",
+        f"beyond tolerance: false fails {HALF}; misses {HALF}, over 40%",
+    ),
     Ground.MEETS_THE_RULE: Example({"targets": [FAILS], "others": [PASSES]}, "trusted", "meets the trust rule"),
     Ground.CRASHES_ON_GOOD: Example({"good": [PASSES, CRASHES]}, "reject", "error: boom (on g1)"),
     Ground.FLIPS_ON_GOOD: Example({"good": [FLIPS]}, "reject", "unstable: fails the known-good g0 in one pass of two"),
