@@ -29,6 +29,11 @@ class Facts:
         return None
 
     @property
+    def identity(self) -> str | None:
+        """What tells it from others of its kind, check and path, in a baseline or a fingerprint."""
+        return self.cause
+
+    @property
     def is_unproven(self) -> bool:
         """A witness was looked for, and none was found. Such findings are listed last."""
         return False
@@ -44,6 +49,8 @@ class Finding:
     facts: Facts | None = None
     #: Where it differs from its kind's.
     own_severity: Severity | None = None
+    #: The ids of the cases that it is about. A baseline records it for each.
+    cases: tuple[str, ...] = ()
 
     @property
     def severity(self) -> Severity:

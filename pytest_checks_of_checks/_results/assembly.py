@@ -91,7 +91,7 @@ def _advisory_catches(result: SuiteResult) -> Iterator[Finding]:
     for check in advisory:
         if cases := [case for case in check.result.killed if case not in gated]:
             message = f"only advisory checks kill {some(cases)}, so such output would get through."
-            yield Finding(Kind.CAUGHT_ONLY_BY_ADVISORY, message, check.header.position, check.id)
+            yield Finding(Kind.CAUGHT_ONLY_BY_ADVISORY, message, check.header.position, check.id, cases=tuple(cases))
 
 
 def _outcomes(result: SuiteResult, parts: Mapping[str, CheckPart]) -> Iterator[tuple[str, ItemOutcome]]:

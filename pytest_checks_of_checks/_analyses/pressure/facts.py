@@ -26,6 +26,10 @@ class Unpinned(Facts):
         optional = {"because": self.why_dead, "diff": self.diff}
         return {**entry, **{key: value for key, value in optional.items() if value}}
 
+    @property
+    def identity(self) -> str:
+        return self.clause
+
     def remark(self) -> str:
         if self.witness is None:
             return f"It is dead: {self.why_dead}." if self.why_dead else "No witness was found."
