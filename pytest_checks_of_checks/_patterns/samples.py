@@ -64,7 +64,7 @@ class _Sampler:
         if name in ("LITERAL", "NOT_LITERAL", "ANY", "IN"):
             items = [(str(kind), value) for kind, value in argument] if name == "IN" else [("LITERAL", argument)]
             negated = name in ("NOT_LITERAL", "ANY") or items[0][0] == "NEGATE"
-            return str(self._pick(self._characters(items, negated)))
+            return str(self._pick(_characters(tuple(items), negated, tuple(self._properties.items()))))
         if name == "BRANCH":
             return self.sequence(self._pick(argument[1]))
         if name == "SUBPATTERN":
@@ -92,22 +92,27 @@ class _Sampler:
             self._spare = spare - times * len(unit)
         return "".join(parts)
 
-    def _characters(self, items: list[tuple[str, Any]], negated: bool) -> str:
-        def holds(character: str) -> bool:
-            return any(self._item_holds(kind, value, character) for kind, value in items) != negated
 
-        named = [value if kind == "LITERAL" else value[0] for kind, value in items if kind in ("LITERAL", "RANGE")]
-        own = "".join(chr(code) for code in named if code is not None and code not in self._properties)
-        found = "".join(filter(holds, _ALPHABET)) or "".join(filter(holds, own + _RARER))
-        return found or "x"
+@functools.lru_cache(maxsize=2048)
+def _characters(items: tuple[tuple[str, Any], ...], negated: bool, named_sets: tuple[tuple[int, str], ...]) -> str:
+    properties = dict(named_sets)
 
-    def _item_holds(self, kind: str, value: Any, character: str) -> bool:
-        if kind == "LITERAL" and value in self._properties:
-            return _property(self._properties[value]).search(character) is not None
-        if kind == "CATEGORY":
-            return re.match(_CATEGORIES[str(value).removeprefix("CATEGORY_")], character) is not None
-        low, high = value if kind == "RANGE" else (value, value)
-        return low is not None and bool(low <= ord(character) <= high)
+    def holds(character: str) -> bool:
+        return any(_item_holds(kind, value, character, properties) for kind, value in items) != negated
+
+    named = [value if kind == "LITERAL" else value[0] for kind, value in items if kind in ("LITERAL", "RANGE")]
+    own = "".join(chr(code) for code in named if code is not None and code not in properties)
+    found = "".join(filter(holds, _ALPHABET)) or "".join(filter(holds, own + _RARER))
+    return found or "x"
+
+
+def _item_holds(kind: str, value: Any, character: str, properties: dict[int, str]) -> bool:
+    if kind == "LITERAL" and value in properties:
+        return _property(properties[value]).search(character) is not None
+    if kind == "CATEGORY":
+        return re.match(_CATEGORIES[str(value).removeprefix("CATEGORY_")], character) is not None
+    low, high = value if kind == "RANGE" else (value, value)
+    return low is not None and bool(low <= ord(character) <= high)
 
 
 _property = functools.cache(Pattern)

@@ -1,4 +1,4 @@
-"""WithAnswer a rule's aims into changed documents. Most are guesses; the search tests them."""
+"""Turning a rule's aims into changed documents. Most are guesses; the search tests them."""
 
 from __future__ import annotations
 

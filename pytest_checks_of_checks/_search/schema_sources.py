@@ -13,31 +13,42 @@ from .._schemas.bundle import Bundle
 from .._schemas.clauses import Clause
 from .._schemas.engine import keyword_test
 from .guessing import with_values
-from .solver.admitting import AdmittingSolver
 from .solver.goals import Route, progress_along
+from .solver.languages import shortest
 from .solver.nodes import Node
+from .solver.proving import ProvingSolver
+from .solver.scalars import LONGEST
+
+#: Nearly every twin that has a witness gives it this soon, and so is spared the attempt at a proof.
+_TRIES_BEFORE_A_PROOF = 2
 
 
 class SchemaSources:
     def __init__(self) -> None:
-        self._solvers: dict[int, AdmittingSolver] = {}
+        self._solvers: dict[int, ProvingSolver] = {}
+        self._last_proof: tuple[Against | Inside, str | None] | None = None
 
-    def solver(self, aim: Against | Inside) -> AdmittingSolver:
+    def solver(self, aim: Against | Inside) -> ProvingSolver:
         if id(aim.bundle) not in self._solvers:
-            self._solvers[id(aim.bundle)] = AdmittingSolver(aim.bundle, formats=aim.formats)
+            self._solvers[id(aim.bundle)] = ProvingSolver(aim.bundle, formats=aim.formats)
         return self._solvers[id(aim.bundle)]
 
     def why_dead(self, aim: Against | Inside) -> str | None:
-        if isinstance(aim, Inside):
-            return self.solver(aim).why_dead(aim.allowance)
-        return self.solver(aim).why_dead(aim.clause) if aim.clause and not aim.pattern_edit else None
+        if self._last_proof is None or self._last_proof[0] is not aim:
+            wanted = aim.allowance if isinstance(aim, Inside) else aim.clause
+            self._last_proof = aim, self.solver(aim).why_dead(wanted) if wanted else None
+        return self._last_proof[1]
 
     def documents(self, aim: Against | Inside, documents: Sequence[Json]) -> Iterator[tuple[int, Json]]:
         """Each with the position of the document that it was made from."""
         values = [read(document, aim.path) for document in documents]
-        for at, value in self._values(aim, values):
+        misses = 0
+        for tries, (at, value) in enumerate(self._values(aim, values), 1):
+            misses += value is MISSING
             if value is not MISSING:
                 yield from ((at, each) for each in with_values(documents[at], aim.path, [value]))
+            elif misses == tries == _TRIES_BEFORE_A_PROOF and self.why_dead(aim):
+                return
 
     def _values(self, aim: Against | Inside, values: Sequence[Json]) -> Iterator[tuple[int, Json]]:
         solver = self.solver(aim)
@@ -56,7 +67,7 @@ def _nearest_first(route: Route, values: Sequence[Json]) -> list[int]:
 
 
 def _broken(
-    solver: AdmittingSolver, clause: Clause, values: Sequence[Json], wish: Node | None = None
+    solver: ProvingSolver, clause: Clause, values: Sequence[Json], wish: Node | None = None
 ) -> Iterator[tuple[int, Json]]:
     """On each route, from the examples that are furthest along it, and from nothing."""
     for route in solver.routes(clause):
@@ -73,7 +84,7 @@ def _broken(
             yield others[0], solver.breaking(clause, route, values[others[0]], wish)
 
 
-def _admitted(solver: AdmittingSolver, allowance: Allowance, values: Sequence[Json]) -> Iterator[tuple[int, Json]]:
+def _admitted(solver: ProvingSolver, allowance: Allowance, values: Sequence[Json]) -> Iterator[tuple[int, Json]]:
     for route in solver.routes_to(allowance.location):
         nearest = _nearest_first(route, values)[0]
         yield nearest, solver.locally(allowance, route, values[nearest])
@@ -82,17 +93,17 @@ def _admitted(solver: AdmittingSolver, allowance: Allowance, values: Sequence[Js
 
 
 def _telling_texts(
-    solver: AdmittingSolver, clause: Clause, edit: PatternEdit, bundle: Bundle, values: Sequence[Json]
+    solver: ProvingSolver, clause: Clause, edit: PatternEdit, bundle: Bundle, values: Sequence[Json]
 ) -> Iterator[tuple[int, Json]]:
-    before = keyword_test("pattern", bundle.keywords(clause.location)["pattern"])
-    after = keyword_test("pattern", clause.replacement)
+    original, edited = bundle.keywords(clause.location)["pattern"], clause.replacement
+    before, after = keyword_test("pattern", original), keyword_test("pattern", edited)
     telling = [text for text in edit.probes() if text.isascii() or text.isprintable() if before(text) != after(text)]
     if lost := [text for text in telling if before(text)]:
         yield from _admitted(solver, Allowance(clause.location, {"enum": lost}), values)
     if gained := [text for text in telling if after(text)]:
         yield from _broken(solver, clause, values, {"enum": ValueSet(gained)})
-    # The probes may be of a length that the schema doesn't take.
-    if lost:
+    # The probes may miss the difference, or be of a length that the schema doesn't take.
+    if lost or shortest((original,), (edited,), 0, LONGEST).text is not None:
         yield from _admitted(solver, Allowance(clause.location, failing={"pattern": clause.replacement}), values)
-    if gained:
+    if gained or shortest((edited,), (original,), 0, LONGEST).text is not None:
         yield from _broken(solver, clause, values)

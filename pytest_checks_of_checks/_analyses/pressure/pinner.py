@@ -48,10 +48,9 @@ class Pinner:
         wants_a_mutation = thorough and not self._is_deep and told is not None and self._row.cells[told] == PASS
         if told is not None and not wants_a_mutation:
             return Pinning(self._check, twin, True)
-        # A proof costs far less than a search that fails.
-        if told is None and (why_dead := self._why_dead(twin)):
-            return Pinning(self._check, twin, False, why_dead=why_dead)
         witness = self.witness(changed, twin.aim)
+        if told is None and witness is None:
+            return Pinning(self._check, twin, False, why_dead=self._why_dead(twin))
         is_accepted = self._is_deep and witness is not None and self._runner.fails(witness.document) is False
         return Pinning(self._check, twin, told is not None, witness, is_accepted)
 

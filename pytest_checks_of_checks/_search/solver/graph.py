@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import copy
+from collections.abc import Iterable
+
 from ..._base.values import Json, ValueSet
 from ..._schemas.bundle import Bundle, Location
 from ..._schemas.clauses import LOWER_BOUNDS, UPPER_BOUNDS
@@ -17,9 +20,22 @@ class Graph:
         self._bundle, self._formats = bundle, formats
         self.nodes: dict[Location, Node] = {location: {} for location in bundle.reachable}
         for location, node in self.nodes.items():
-            schema = bundle.schema(location)
-            node.update(self.normalise(location, bundle.keywords(location) if schema else schema))
+            node.update(self.normalise(location, self._raw(location)))
         self.root = self.nodes[bundle.root]
+
+    def apart(self, locations: Iterable[Location]) -> Graph:
+        """A graph whose nodes at these locations can be changed without a change to this one."""
+        other = copy.copy(self)
+        own: dict[Location, Node] = {location: {} for location in locations}
+        other.nodes = {**self.nodes, **own}
+        for location, node in own.items():
+            node.update(other.normalise(location, self._raw(location)))
+        other.root = other.nodes[self._bundle.root]
+        return other
+
+    def _raw(self, location: Location) -> Json:
+        schema = self._bundle.schema(location)
+        return self._bundle.keywords(location) if schema else schema
 
     def normalise(self, location: Location, raw: Json) -> Node:
         if not isinstance(raw, dict):

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 
 from ..._base.values import Json
 from .choices import OVERLAPPING_BRANCHES, all_of, ways_to_fail
+from .languages import string_for
 from .nodes import NOTHING, NUMBER_TYPES, TYPES, Node, describes_members, meets, nodes_for_index, nodes_for_key, of_type
 
-_DEEPEST = 12
+_DEEPEST = 24
 _CHOICES_TRIED = 6
 _LISTED_VALUES: dict[str, list[Json]] = {"null": [None], "boolean": [True, False]}
 _SIZES = {
@@ -84,7 +85,9 @@ class Refuter:
         if least > most:
             return True
         if name == "string":
-            return _contradicts_itself(nodes) or (most == 0 and not all(meets(node, "") for node in nodes))
+            if most == 0:
+                return not all(meets(node, "") for node in nodes)
+            return _contradicts_its_format(nodes) or string_for(nodes, int(least), most).is_impossible
         if name == "array":
             return self._has_no_array(nodes, most, depth)
         return self._has_no_object(nodes, most, depth)
@@ -165,12 +168,9 @@ def _all_ways(node: Node, key: str) -> list[Node] | None:
     return list(node[key])
 
 
-def _contradicts_itself(nodes: list[Node]) -> bool:
-    for keyword in ("pattern", "format"):
-        wanted = {node[keyword] for node in nodes if keyword in node}
-        if any(node["unlike"].get(keyword) in wanted for node in nodes if len(node.get("unlike", ())) == 1):
-            return True
-    return False
+def _contradicts_its_format(nodes: list[Node]) -> bool:
+    wanted = [{"format": node["format"]} for node in nodes if "format" in node]
+    return any(node.get("unlike") in wanted for node in nodes)
 
 
 def _has_no_number(nodes: list[Node], *, whole: bool) -> bool:

@@ -9,6 +9,7 @@ from fractions import Fraction
 from ..._base.values import Json, is_number
 from ..._patterns.ecma import from_ecma
 from ..._patterns.samples import samples
+from .languages import string_for
 from .nodes import Node
 
 LONGEST = 100_000
@@ -55,6 +56,8 @@ def strings(nodes: list[Node], base: Json) -> Iterator[str]:
             yield from (text + tail for tail in samples(pattern)[:2])
     for number in range(2, _spares(nodes)):
         yield from (f"{text}{number}".ljust(least, "x") for text in (seeds[0], "x"))
+    if (exact := string_for(nodes, least, most).text) is not None:
+        yield exact
 
 
 def _seeds(nodes: list[Node], base: Json, samples_by_pattern: list[Sequence[str]]) -> list[str]:

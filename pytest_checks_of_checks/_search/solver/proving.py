@@ -1,0 +1,100 @@
+"""Proofs that a twin is dead: that no document tells the schema from the one with the edit.
+
+If the two differ on a document, they differ at each schema on some way down to the edit. Each of those passes its value
+in one of the two, so it also does in a graph that is looser than both. Where no value can do that, the twin is dead.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Collection
+from functools import cached_property
+
+from ..._base.paths import write
+from ..._base.values import MISSING, Json, Steps
+from ..._schemas.allowances import Allowance
+from ..._schemas.bundle import Location
+from ..._schemas.clauses import Clause
+from ..._schemas.focus import Parents
+from .admitting import AdmittingSolver
+from .choices import all_of, none_of, with_further_item
+from .graph import Graph
+from .nodes import Node
+from .refutation import Refuter
+
+_BUDGET = 1_500
+_LEVELS_ABOVE = 14
+_IMPLIED = "other keywords imply it, or leave no value that it would decide"
+_UNUSABLE = "no valid document has it"
+_SAME_STRINGS = "the pattern decides the same without it, for every string that can stand there"
+
+
+class ProvingSolver(AdmittingSolver):
+    def why_dead(self, wanted: Clause | Allowance) -> str | None:
+        location = wanted.location
+        keywords = self._bundle.keywords(location)
+        if isinstance(wanted, Allowance):
+            return _UNUSABLE if self._never_decides(location, keywords, self._goal(wanted)) else None
+        if wanted.steps == ("pattern",) and wanted.replacement is not MISSING:
+            one, other = keywords["pattern"], wanted.replacement
+            ways = [all_of({"pattern": a}, {"not": {"pattern": b}}) for a, b in ((one, other), (other, one))]
+            looser = write(keywords, wanted.steps, MISSING)
+            return _SAME_STRINGS if all(self._never_decides(location, looser, way) for way in ways) else None
+        return _IMPLIED if self._never_decides(location, wanted.lost_from(keywords), self._broken(wanted)) else None
+
+    @cached_property
+    def _edges(self) -> Parents:
+        return Parents(self._bundle)
+
+    def _never_decides(self, location: Location, looser: Json, goal: Node) -> bool:
+        """`goal` is what a value must be for the edit to change the answer. `looser` takes all that either takes."""
+        if not self._edges.is_local or self._is_wide(location):
+            return False
+        refuter = Refuter(_BUDGET)
+        above = self._edges.towards(location)
+        graph = self._original.apart(above)
+        graph.nodes[location].clear()
+        graph.nodes[location].update(graph.normalise(location, looser))
+        for parent, edges in above.items():
+            for edge, _ in edges:
+                _loosen(graph.nodes[parent], str(edge[0]))
+
+        def is_hidden(here: Location, wanted: Node, levels: int) -> bool:
+            if refuter.refutes([wanted]):
+                return True
+            if here == self._bundle.root or not levels:
+                return False
+            return all(
+                is_hidden(parent, self._deciding((parent, edge, here), wanted, graph, above), levels - 1)
+                for parent, edge in self._edges.edges[here]
+            )
+
+        with contextlib.suppress(RecursionError, UnicodeError):
+            return is_hidden(location, all_of(graph.nodes[location], goal), _LEVELS_ABOVE)
+        return False
+
+    def _deciding(
+        self, step: tuple[Location, Steps, Location], inner: Node, graph: Graph, edited: Collection[Location]
+    ) -> Node:
+        """What a value must be for a change at the edge's end to change the answer at its start."""
+        parent, edge, target = step
+        node, keyword = graph.nodes[parent], edge[0]
+        if keyword == "anyOf":
+            branches = (parent.below(("anyOf", at)) for at in range(len(node["anyOf"])))
+            return all_of(node, inner, none_of([graph.nodes[each] for each in branches if each not in edited]))
+        has_edited_condition = keyword in ("then", "else") and parent.below(("if",)) in edited
+        if keyword in ("oneOf", "not", "if") or has_edited_condition:
+            return all_of(node, inner)
+        if keyword == "contains":
+            return all_of(node, with_further_item({}, inner))
+        return all_of(node, self._through(parent, edge, target, inner))
+
+
+def _loosen(node: Node, keyword: str) -> None:
+    """Under these keywords, a looser schema may make the whole stricter."""
+    if keyword in ("not", "if"):
+        node.pop(keyword, None)
+    elif keyword == "contains":
+        node.pop("maxContains", None)
+    elif keyword == "oneOf" and "oneOf" in node:
+        node["allOf"] = [*node.get("allOf", ()), {"anyOf": node.pop("oneOf")}]
