@@ -11,9 +11,10 @@ from collections.abc import Sequence
 from typing import NoReturn, TextIO
 
 from .._base.text import printable
+from .._loading.baseline import BaselineError
 from .._loading.settings import SettingsError
 from .._run.refusals import Refusal
-from . import audit, draft, judge, review, suggest, sweep, validate
+from . import audit, baseline, draft, judge, review, suggest, sweep, validate
 from .console import BAD_INPUT, Console, complain
 
 _EXIT_CODES = "exit codes: 0 fine; 1 checks or verdicts failed; 2 bad input or usage, or a refusal"
@@ -36,7 +37,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(required=True, metavar="COMMAND", title="commands")
-    for module in (validate, audit, sweep, suggest, draft, judge, review):
+    for module in (validate, audit, sweep, suggest, baseline, draft, judge, review):
         summary = (module.__doc__ or "").partition("\n")[0]
         command = commands.add_parser(
             module.__name__.rpartition(".")[2],
@@ -56,7 +57,7 @@ def _run(arguments: argparse.Namespace, output: TextIO) -> int:
             code = int(arguments.run(arguments, Console(output)))
         output.flush()
         return code
-    except (Refusal, SettingsError) as refusal:
+    except (Refusal, SettingsError, BaselineError) as refusal:
         complain(f"checks-of-checks: {refusal}")
     except BrokenPipeError:  # the reader has gone, as `head` does; the result is unknown, so it isn't 0
         pass

@@ -14,6 +14,7 @@ from pathlib import Path
 from .._base.text import printable_lines
 from .._documents.source import absolute
 from .._loading.selection import Selection, no_suite_message
+from .._reports.annotations import annotation_lines
 from .._reports.files import check_paths, remove_reports, wants_evidence, write_report
 from .._reports.terminal import Terminal
 from .._results.assembly import assemble, whole_run
@@ -53,7 +54,7 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
         for name, message in suite.failures.items():
             console.say(f"FAILED {terminal.path(suite.header.id.file)}::{name}", "red")
             console.line([(printable_lines(message) + "\n", "")])
-    for line in terminal.lines(result):
+    for line in (*annotation_lines(result), *terminal.lines(result)):
         console.line(line)
     for path in reports:
         console.say(f"report: {terminal.path(path)}")
@@ -76,7 +77,9 @@ def _validate(active: Run, selection: Selection, paths: list[Path]) -> RunResult
         is_finished = True
     finally:
         active.close()
-        result = whole_run(active.workspace.base, suites.values(), *left_over, interrupted=not is_finished)
+        result = whole_run(
+            active.workspace.base, suites.values(), *left_over, interrupted=not is_finished, baseline=active.baseline
+        )
         for path in paths:
             write_report(result, path)
     return result

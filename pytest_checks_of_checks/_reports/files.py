@@ -16,7 +16,8 @@ from .._results.suite_result import RunResult
 
 # How each of the formats starts.
 _OUR_START = re.compile(
-    rb'\{\s*"format": ?"checks-of-checks\.report\.|## Checks of checks: |\s*<!doctype html>.*<title>Checks of checks: ',
+    rb'\{\s*"format": ?"checks-of-checks\.report\.|## Checks of checks: |\s*<!doctype html>.*<title>Checks of checks: '
+    rb'|\{\s*"\$schema": "[^"]*sarif.*"driver": \{\s*"name": "checks-of-checks"',
     re.DOTALL,
 )
 
@@ -29,12 +30,16 @@ def wants_evidence(paths: Sequence[Path]) -> bool:
     return any(path.suffix.lower() == ".html" for path in paths)
 
 
+def wants_fingerprints(names: Iterable[str]) -> bool:
+    return any(Path(name).suffix.lower() == ".sarif" for name in names)
+
+
 def check_paths(paths: Sequence[Path], inputs: Sequence[Path]) -> None:
     """`inputs` are the paths that the run was given."""
     for path in paths:
         problem = None
-        if path.suffix.lower() not in (".json", ".html", ".md"):
-            problem = "its extension must be .json, .html or .md"
+        if path.suffix.lower() not in (".json", ".html", ".md", ".sarif"):
+            problem = "its extension must be .json, .html, .md or .sarif"
         elif kind_by_name(path) or path in inputs:
             problem = "that is the name of a suite or an example set"
         elif os.path.exists(path) and not (os.path.isfile(path) and os.access(path, os.W_OK)):
@@ -77,6 +82,10 @@ def write_report(run: RunResult, path: Path) -> None:
         from .markdown import render_markdown
 
         text = render_markdown(run)
+    elif suffix == ".sarif":
+        from .sarif import sarif_json
+
+        text = json_text(sarif_json(run))
     else:
         text = json_text(run_json(run))
     write_atomically(path, text.encode())

@@ -41,6 +41,8 @@ def render_markdown(run: RunResult) -> str:
     text = f"## Checks of checks: {phrases.outcome(run)}\n\n{count(len(suites), 'suite')}"
     failed = sum(not suite.passed for suite in suites)
     text += f", {failed} not passed.\n" if failed else ".\n"
+    if excuses := phrases.baseline(run, run.base):
+        text += "\n".join(["", _text(excuses), "", *_findings(run.orphaned_entries, run.base)])
     blocks = [
         [f"### {_text(stray.path)}: not used by any suite", "", *_findings(stray.errors, stray.base)]
         for stray in run.strays

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from .._analyses.pressure.section import PinnedShare, PressureSection
@@ -12,8 +12,10 @@ from .._base.text import count
 from .._documents.source import relative
 from .._findings.finding import Finding
 from .._findings.kinds import SEVERITIES, Kind
+from .._model.baseline import BaselineEntry
 from .._model.panel import Agreement, Rate, Scorecard
 from .._results.check_result import VERDICTS_BEST_FIRST
+from .._results.parts import SuiteHeader
 from .._results.suite_result import RanCheck, RunResult, Skipped, SuiteResult
 
 VERDICT_MARKS = {"trusted": "✓", "revise": "△", "reject": "✗"}
@@ -23,8 +25,26 @@ NO_HYPOTHESIS = "The crash search didn't run: it needs the extra `hypothesis` (p
 def outcome(run: RunResult) -> str:
     if not run.passed:
         return "did not pass"
+    if excused := run.excused:
+        return f"passed, with {failures_and_warnings(excused)} in the baseline"
     has_gaps = any(suite.known_gaps or any(check.excuse for check in suite.checks) for suite in run.suites)
     return "passed, with known gaps" if has_gaps else "passed"
+
+
+def failures_and_warnings(entries: Sequence[BaselineEntry]) -> str:
+    failures = sum(entry.is_failure for entry in entries)
+    return f"{count(failures, 'failure')} and {count(len(entries) - failures, 'warning')}"
+
+
+def baseline(run: RunResult, base: Path) -> str | None:
+    if run.baseline_file is None:
+        return None
+    return f"{relative(run.baseline_file, base)} excuses {failures_and_warnings(run.excused)}."
+
+
+def suite_name(header: SuiteHeader, base: Path) -> str:
+    """As its node id starts."""
+    return "::".join(filter(None, (relative(header.id.file, base), header.id.name)))
 
 
 def tally(suite: SuiteResult) -> str:
@@ -49,6 +69,8 @@ def reason(check: RanCheck) -> str:
         notes.append("advisory")
     if check.excuse:
         notes.append("known gap")
+    if check.is_baselined:
+        notes.append("baseline")
     notes += [f"no case tells it from its twin {name}" for name, case in check.result.twins.items() if case is None]
     return str(check.result.reason) + "".join(f" [{note}]" for note in notes)
 
@@ -57,7 +79,8 @@ def uncaught(suite: SuiteResult) -> list[str]:
     """Without those that are within a tolerance, which the table counts."""
     tolerated = suite.tolerated & suite.known_gaps.keys()
     cases = (case for case in suite.uncaught if case not in tolerated)
-    return [f"{case} [known gap]" if case in suite.known_gaps else case for case in cases]
+    marks = {**dict.fromkeys(suite.known_gaps, " [known gap]"), **dict.fromkeys(suite.baseline.uncaught, " [baseline]")}
+    return [case + marks.get(case, "") for case in sorted(cases, key=suite.baseline.uncaught.__contains__)]
 
 
 def by_kind(findings: Iterable[Finding]) -> dict[Kind, list[Finding]]:

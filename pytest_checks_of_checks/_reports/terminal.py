@@ -54,6 +54,9 @@ class Terminal(Screen):
             yield from self.findings(stray.errors)
         for each in run.skipped:
             yield from self.wrapped(phrases.skipped(each, self.cwd), 0)
+        if excuses := phrases.baseline(run, self.cwd):
+            yield from self.wrapped(excuses, 0, "yellow")
+            yield from self.findings(run.orphaned_entries)
 
     def _suite(self, suite: SuiteResult) -> Iterator[Line]:
         if suite.checks:

@@ -9,6 +9,8 @@ from pathlib import Path
 from .._base.text import some
 from .._findings.finding import Finding
 from .._findings.kinds import Kind
+from .._model.baseline import Baseline
+from .baselining import orphaned_entries, with_baseline
 from .excuses import Excuses
 from .expected import differences
 from .gates import gate_items, gate_outcome
@@ -38,6 +40,7 @@ def assemble(
         sections=sections,
         not_run=not_run,
     )
+    result = with_baseline(result, parts)
     red = {item: outcome.failure or "" for item, outcome in _outcomes(result, parts) if outcome.is_red}
     return replace(result, failures=red)
 
@@ -46,7 +49,9 @@ def _figures(header: SuiteHeader, parts: Mapping[str, CheckPart]) -> SuiteResult
     checks = []
     for check in header.checks:
         if part := parts.get(check.id):
-            checks.append(RanCheck(check, part.result, part.verdict.excuse, part.evidence))
+            is_baselined = part.troubles.excuses_verdict
+            excuse = None if is_baselined else part.verdict.excuse
+            checks.append(RanCheck(check, part.result, excuse, part.evidence, is_baselined))
     results = {check.id: check.result for check in checks}
     all_ran = len(checks) == len(header.checks)
     killed = {case for result in results.values() if result.catches for case in result.killed}
@@ -112,7 +117,11 @@ def whole_run(
     skipped: Sequence[Skipped] = (),
     *,
     interrupted: bool = False,
+    baseline: Baseline | None = None,
 ) -> RunResult:
     """In an order that doesn't depend on how the run went."""
     in_order = sorted(suites, key=lambda suite: suite.header.key)
-    return RunResult(base, in_order, sorted(strays, key=lambda each: each.path), skipped, interrupted)
+    run = RunResult(base, in_order, sorted(strays, key=lambda each: each.path), skipped, interrupted)
+    if baseline is None:
+        return run
+    return replace(run, baseline_file=baseline.file, orphaned_entries=list(orphaned_entries(baseline, base)))

@@ -13,12 +13,14 @@ from .._model.row import NOT_ASKED, Row
 from .._model.suite import Check, LoadedSuite
 from .assembly import assemble
 from .check_result import CheckResult
+from .check_troubles import check_troubles
 from .evidence import RowEvidence, Trouble, row_evidence
 from .excuses import Excuses
 from .explain import Explainer, case_fails
 from .known_gaps import ClosedGap
 from .parts import CheckPart, ItemOutcome, Section, SuiteHeader
 from .suite_result import SuiteResult
+from .troubles import IN_BASELINE, CheckTroubles
 from .trust import decide
 from .waivers import waiver_of
 from .warnings import DeadArgument, row_warnings
@@ -27,6 +29,7 @@ from .warnings import DeadArgument, row_warnings
 Share: TypeAlias = Callable[[str, Callable[[], Any]], Any]
 _Value = TypeVar("_Value")
 _PASSED = ItemOutcome()
+_NOT_LOOKED_UP = CheckTroubles()
 
 
 def unshared(key: str, compute: Callable[[], Any]) -> Any:
@@ -43,6 +46,7 @@ class Evaluation:
         self._excuses = Excuses(header)
         self._shared: dict[str, Any] = {}
         self._results: dict[Check, CheckResult] = {}
+        self._troubles: dict[Check, CheckTroubles] = {}
         self._parts: dict[Check, CheckPart] = {}
         self._suite_results: dict[frozenset[str], SuiteResult] = {}
 
@@ -70,6 +74,15 @@ class Evaluation:
         own = [each for each in self.header.findings if each.check == check.id and isinstance(each.facts, DeadArgument)]
         return [each.path or "$" for each in own if waiver_of(each, self.header.waivers) is None]
 
+    def troubles(self, check: Check) -> CheckTroubles:
+        baseline = self.header.baseline
+        if baseline is None:
+            return _NOT_LOOKED_UP
+        if check not in self._troubles:
+            row, result, dead = self.row(check), self.result(check), self._dead_arguments(check)
+            self._troubles[check] = check_troubles(self.suite, check, row, result, dead, self._excuses, baseline)
+        return self._troubles[check]
+
     def part(self, check: Check) -> CheckPart:
         if check not in self._parts:
             row = self.row(check)
@@ -79,6 +92,7 @@ class Evaluation:
                 verdict=self._verdict_outcome(check),
                 twins={name: self._twin_outcome(check, name) for name in row.twins},
                 evidence=None if self.header.evidence is None else self._evidence(check),
+                troubles=self.troubles(check),
             )
         return self._parts[check]
 
@@ -104,6 +118,8 @@ class Evaluation:
         row, case = self.row(check), self.suite.cases[index]
         if case_fails(self.suite, check, row, index):
             excuse = self._excuses.of_case(check.id, self.result(check), case.id, good=case.must_pass)
+            if case.id in self.troubles(check).excused_cases:
+                excuse = IN_BASELINE
             return ItemOutcome(self._explainer(check).case(index), excuse)
         if row.cells[index] == NOT_ASKED:
             return ItemOutcome(skip=f"no panel has answered for {check.id}")
@@ -116,13 +132,16 @@ class Evaluation:
     def _verdict_outcome(self, check: Check) -> ItemOutcome:
         result = self.result(check)
         if result.verdict != "trusted":
-            return ItemOutcome(self._explainer(check).verdict(result), self._excuses.of_verdict(check.id, result))
+            troubles = self.troubles(check)
+            excuse = IN_BASELINE if troubles.excuses_verdict else self._excuses.of_verdict(check.id, result)
+            return ItemOutcome(self._explainer(check).verdict(result), excuse)
         return ItemOutcome(self._explainer(check).closed_gap()) if check.xfail else _PASSED
 
     def _twin_outcome(self, check: Check, name: str) -> ItemOutcome:
         if self.row(check).twins[name] is not None:
             return _PASSED
-        return ItemOutcome(self._explainer(check).twin(name), check.xfail)
+        excuse = IN_BASELINE if name in self.troubles(check).excused_twins else check.xfail
+        return ItemOutcome(self._explainer(check).twin(name), excuse)
 
     def _explainer(self, check: Check) -> Explainer:
         return Explainer(self.suite, check, self.row(check), self.cwd)

@@ -5,18 +5,19 @@ from __future__ import annotations
 from .._base.text import count, listed, printable
 from .parts import ItemOutcome, SuiteHeader
 from .suite_result import SuiteResult
+from .troubles import IN_BASELINE
 
-FINDINGS_ITEM = "findings"
+CAUGHT_ITEM, FINDINGS_ITEM = "all-bad-caught", "findings"
 _LISTED = 25
 
 
 def gate_items(header: SuiteHeader) -> list[str]:
     """Those that every run has. Each analysis adds one of its own."""
-    return ["all-bad-caught", FINDINGS_ITEM, *(["expected"] if header.expected is not None else [])]
+    return [CAUGHT_ITEM, FINDINGS_ITEM, *(["expected"] if header.expected is not None else [])]
 
 
 def gate_outcome(item: str, result: SuiteResult) -> ItemOutcome:
-    gates = {"all-bad-caught": _caught, FINDINGS_ITEM: _findings, "expected": _expected}
+    gates = {CAUGHT_ITEM: _caught, FINDINGS_ITEM: _findings, "expected": _expected}
     return gates[item](result)
 
 
@@ -24,7 +25,7 @@ def _caught(result: SuiteResult) -> ItemOutcome:
     uncaught = result.uncaught
     if not uncaught:
         return ItemOutcome()
-    unexcused = [case for case in uncaught if case not in result.known_gaps]
+    unexcused = result.unexcused_uncaught
     shown = unexcused or uncaught
     named = set(shown[:_LISTED])
     notes = dict.fromkeys(named, "")
@@ -41,7 +42,7 @@ def _caught(result: SuiteResult) -> ItemOutcome:
     return ItemOutcome(
         f"No check catches {count(len(shown), 'bad case')}:{listed(lines, _LISTED)}\n"
         "Add or tighten a check so that each of these fails. To keep one as a known gap, give it `xfail: REASON`.",
-        None if unexcused else result.known_gaps[uncaught[0]],
+        None if unexcused else result.known_gaps.get(uncaught[0], IN_BASELINE),
     )
 
 

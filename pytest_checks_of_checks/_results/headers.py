@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from .._base.values import digest
 from .._documents.source import Place, relative
 from .._findings.kinds import Severity
+from .._model.baseline import BaselineEntry
 from .._model.suite import Case, Check, Label, LoadedSuite
 from .evidence import case_evidence
 from .parts import CheckHeader, KnownGap, SuiteHeader
 from .sources import sources_of
+from .troubles import SuiteBaseline
 from .warnings import suite_warnings
 
 
@@ -39,6 +43,15 @@ def header_of(
         evidence=case_evidence(suite, base) if with_evidence else None,
         sources=sources_of(suite) if with_evidence else None,
     )
+
+
+def with_recorded(header: SuiteHeader, suite: LoadedSuite, entries: Sequence[BaselineEntry]) -> SuiteHeader:
+    """With the suite's entries in the baseline, and what it takes to hold its cases against them."""
+    by_check: dict[str, list[BaselineEntry]] = {}
+    for entry in entries:
+        by_check.setdefault(entry.check, []).append(entry)
+    digests = {case.id: digest(case.document) for case in suite.cases}
+    return replace(header, baseline=SuiteBaseline(header.key, digests, by_check))
 
 
 def _check_header(suite: LoadedSuite, check: Check) -> CheckHeader:

@@ -35,11 +35,12 @@ def _of_cases(result: SuiteResult) -> Iterator[Finding]:
     troubled = {case for each in results for case in (*each.missed, *each.errors, *each.unstable)}
     for gap in header.gaps:
         if still_open := [case for case in gap.cases if case in troubled or not result.caught[case]]:
-            yield Finding(Kind.KNOWN_FAILURE, f"{some(still_open)} is a known gap: {gap.reason}", gap.position)
+            message = f"{some(still_open)} is a known gap: {gap.reason}"
+            yield Finding(Kind.KNOWN_FAILURE, message, gap.position, cases=tuple(still_open))
         else:
             message = f"{gap.name} is now caught, so the gap has closed. Remove its `xfail` ({gap.reason})."
             yield Finding(Kind.STALE_XFAIL, message, gap.position, facts=ClosedGap(gap.cases))
     marked = {case for gap in header.gaps for case in gap.cases} | result.tolerated
     if others := [case for case in result.known_gaps if case not in marked]:
         message = f"nothing catches {some(others)}: {result.known_gaps[others[0]]}"
-        yield Finding(Kind.KNOWN_FAILURE, message, Position(header.id.file, header.line))
+        yield Finding(Kind.KNOWN_FAILURE, message, Position(header.id.file, header.line), cases=tuple(others))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, NamedTuple
@@ -17,6 +17,7 @@ from .._model.suite import SuiteId
 from .check_result import CheckResult
 from .evidence import CaseEvidence, RowEvidence
 from .sources import Sources
+from .troubles import CheckTroubles, SuiteBaseline
 
 
 class ItemOutcome(NamedTuple):
@@ -77,6 +78,8 @@ class SuiteHeader:
     fail_on: Severity = "error"
     evidence: Sequence[CaseEvidence] | None = None
     sources: Sources | None = None
+    #: None where nothing needs the digests of its cases, which take time.
+    baseline: SuiteBaseline | None = None
 
     @cached_property
     def path(self) -> str:
@@ -98,6 +101,7 @@ class CheckPart:
     #: By the declared twin's name.
     twins: Mapping[str, ItemOutcome]
     evidence: RowEvidence | None = None
+    troubles: CheckTroubles = field(default_factory=CheckTroubles)
 
 
 class Section:

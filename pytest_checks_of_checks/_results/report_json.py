@@ -9,6 +9,7 @@ from pathlib import Path
 from .._base.text import shorten, some
 from .._base.values import Json, as_json
 from .._documents.source import relative
+from .._model.baseline import BaselineEntry
 from .._model.panel import Panel
 from .check_result import Ground, Reason
 from .suite_result import RanCheck, RunResult, SuiteResult
@@ -29,6 +30,12 @@ def run_json(run: RunResult) -> dict[str, Json]:
     }
     if run.skipped:
         report["skipped"] = [{"path": relative(each.path, run.base), "reason": each.why} for each in run.skipped]
+    if run.baseline_file:
+        report["baseline"] = {
+            "path": relative(run.baseline_file, run.base),
+            "excused": len(run.excused),
+            "findings": [each.as_json(run.base) for each in run.orphaned_entries],
+        }
     return report
 
 
@@ -50,10 +57,16 @@ def suite_json(suite: SuiteResult) -> dict[str, Json]:
     entry.update(ref=header.ref, sets=list(header.sets), not_run=list(suite.not_run), known_gaps=dict(suite.known_gaps))
     if suite.differences is not None:
         entry["expected"] = {"differences": list(suite.differences)}
+    if excused := suite.baseline.excused:
+        entry["baselined"] = [_baselined_json(each) for each in excused]
     for section in suite.sections.values():
         entry.update(section.as_json())
     entry["failed"] = list(suite.failures)
     return entry
+
+
+def _baselined_json(entry: BaselineEntry) -> dict[str, Json]:
+    return {"kind": entry.kind, "check": entry.check or None, "case": entry.case or None, "about": entry.about or None}
 
 
 def _waived_json(waived: WaivedFinding, base: Path) -> dict[str, Json]:

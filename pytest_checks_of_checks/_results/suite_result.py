@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeAlias, TypeVar
 
 from .._documents.source import relative
 from .._findings.finding import Finding
+from .._model.baseline import BaselineEntry
 from .check_result import CheckResult
 from .evidence import RowEvidence
 from .parts import CheckHeader, Section, SuiteHeader
+from .troubles import Lookup
 from .waivers import WaivedFinding
 
 Status: TypeAlias = Literal["complete", "partial", "invalid"]
@@ -25,10 +28,30 @@ class RanCheck:
     #: Why its verdict is a known gap.
     excuse: str | None
     evidence: RowEvidence | None
+    #: Whether the baseline excuses its verdict.
+    is_baselined: bool = False
 
     @property
     def id(self) -> str:
         return self.header.id
+
+
+@dataclass(frozen=True)
+class BaselineUse:
+    """What the baseline came to for one suite."""
+
+    #: Each failure and warning that an entry could excuse.
+    troubles: Sequence[Lookup] = ()
+    stale: Sequence[BaselineEntry] = ()
+
+    @property
+    def excused(self) -> list[BaselineEntry]:
+        return [entry for entry, recorded in self.troubles if recorded]
+
+    @cached_property
+    def uncaught(self) -> frozenset[str]:
+        """The uncaught cases that it excuses."""
+        return frozenset(entry.case for entry in self.excused if entry.kind == "uncaught")
 
 
 @dataclass(frozen=True)
@@ -49,6 +72,7 @@ class SuiteResult:
     not_run: Sequence[str] = ()
     #: The message of each failing item but the cases, each of which also fails its check's verdict.
     failures: Mapping[str, str] = field(default_factory=dict)
+    baseline: BaselineUse = field(default_factory=BaselineUse)
 
     @property
     def passed(self) -> bool:
@@ -66,6 +90,10 @@ class SuiteResult:
     def tolerated(self) -> set[str]:
         """The cases that some check gets wrong within its tolerance."""
         return {case for check in self.checks for case in check.result.tolerated}
+
+    @property
+    def unexcused_uncaught(self) -> list[str]:
+        return [case for case in self.uncaught if case not in self.known_gaps and case not in self.baseline.uncaught]
 
     def section(self, kind: type[_SectionType]) -> _SectionType | None:
         return next((each for each in self.sections.values() if isinstance(each, kind)), None)
@@ -99,6 +127,15 @@ class RunResult:
     strays: Sequence[Stray] = ()
     skipped: Sequence[Skipped] = ()
     interrupted: bool = False
+    #: None where the project has none, or the run doesn't read it.
+    baseline_file: Path | None = None
+    #: About the baseline's entries whose suites are gone.
+    orphaned_entries: Sequence[Finding] = ()
+
+    @property
+    def excused(self) -> list[BaselineEntry]:
+        """By the baseline."""
+        return [entry for suite in self.suites for entry in suite.baseline.excused]
 
     @property
     def passed(self) -> bool:

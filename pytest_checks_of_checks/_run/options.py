@@ -8,7 +8,12 @@ from typing import Any
 from .._analyses.registry import ANALYSES
 
 SHARED_OPTIONS: dict[str, Mapping[str, Any]] = {
-    "report": {"action": "append", "metavar": "PATH", "help": "Write a .json, .html or .md report. May be repeated."},
+    "report": {
+        "action": "append",
+        "metavar": "PATH",
+        "help": "Write a .json, .html, .md or .sarif report. May be repeated.",
+    },
+    "no-baseline": {"action": "store_true", "help": "Let the baseline excuse nothing."},
     "fail-on": {
         "choices": ("error", "warning"),
         "help": "The least severe finding that fails a suite (default: error).",

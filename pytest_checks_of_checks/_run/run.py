@@ -13,13 +13,15 @@ from .._documents.source import relative
 from .._evaluation.runners import Runners
 from .._findings.finding import Finding
 from .._findings.kinds import Severity
+from .._loading.baseline import read_baseline
 from .._loading.discovery import Entry
 from .._loading.selection import Selection
 from .._loading.workspace import Workspace
 from .._model.suite import SuiteId
+from .._reports.files import wants_fingerprints
 from .._results.assembly import assemble
 from .._results.evaluation import Evaluation, Share, unshared
-from .._results.headers import header_of
+from .._results.headers import header_of, with_recorded
 from .._results.parts import Section, SuiteHeader
 from .._results.suite_result import Skipped, Stray, SuiteResult
 from .options import INI_FILES, SHARED_OPTIONS
@@ -33,12 +35,17 @@ class Options:
     values: Mapping[str, Any] = field(default_factory=dict)
     #: Whether results carry the documents and violations that the HTML report shows.
     evidence: bool = False
+    uses_baseline: bool = False
+    #: Whether every suite's cases get digests, as those of a suite with entries in the baseline do.
+    digests: bool = False
 
     @staticmethod
     def of(parsed: object, prefix: str, ini_file: Callable[[str], Path | None], *, evidence: bool) -> Options:
         """From pytest's or a command's parsed options, whose names differ only in their prefix."""
         values = {name: getattr(parsed, prefix + name.replace("-", "_"), None) for name in SHARED_OPTIONS}
-        return Options({**values, **{name: ini_file(name) for name in INI_FILES}}, evidence)
+        values.update({name: ini_file(name) for name in INI_FILES})
+        digests = wants_fingerprints(values["report"] or ())
+        return Options(values, evidence, uses_baseline=not values["no-baseline"], digests=digests)
 
     @property
     def fail_on(self) -> Severity:
@@ -58,6 +65,7 @@ class Run:
     ) -> None:
         self_test()
         self.workspace, self.options, self.cwd = workspace, options, cwd
+        self.baseline = read_baseline(workspace.base) if options.uses_baseline else None
         self._share = share
         self._runners = runners or Runners()
         analyses = [registration.load()(options.values) for registration in ANALYSES]
@@ -76,6 +84,9 @@ class Run:
             asked = [item for item, analysis in self._analyses.items() if analysis.is_asked(suite)]
             options = self.options
             header = header_of(suite, self.workspace.base, asked, options.fail_on, with_evidence=options.evidence)
+            recorded = self.baseline.by_suite.get(header.key, ()) if self.baseline else ()
+            if recorded or options.digests:
+                header = with_recorded(header, suite, recorded)
             self._evaluations[suite.id] = Evaluation(suite, header, self._runners, self.cwd, self._share)
         return self._evaluations[suite.id]
 

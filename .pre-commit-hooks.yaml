@@ -1,0 +1,9 @@
+- id: checks-of-checks
+  name: checks of checks
+  description: Give a verdict to each check of the suites that read a changed file.
+  entry: checks-of-checks validate --skip-unread
+  language: python
+  # One process, since each would load every suite to learn what it reads.
+  require_serial: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: "3.2.0"

@@ -1,0 +1,111 @@
+"""Record today's failures and warnings, so that only new ones fail.
+
+Later runs read checks-baseline.jsonl in the project's root. Errors, unstable
+passes and malformed files are never excused.
+
+  checks-of-checks baseline
+  checks-of-checks baseline --pressure --audit
+  checks-of-checks baseline --prune
+"""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from .._base.text import listed
+from .._documents.source import absolute
+from .._loading.baseline import read_baseline, write_baseline
+from .._loading.selection import Selection, no_suite_message
+from .._model.baseline import BASELINE_NAME, BaselineEntry
+from .._reports import phrases
+from .._results.assembly import whole_run
+from .._results.evaluation import Share
+from .._results.suite_result import RunResult
+from .._run.options import SHARED_OPTIONS
+from .._run.refusals import Refusal
+from .._run.run import Options, Run
+from .console import BAD_INPUT, FAILED, FINE, Console, complain, progress_bar, settings_for, shown
+from .selecting import refusing_bad_paths, select
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="*", metavar="PATH", help="Suites or folders (default: the project). Others keep their entries."
+    )
+    parser.add_argument("--prune", action="store_true", help="Only drop the entries that no longer apply.")
+    parser.add_argument("--audit", action="store_true", help="Also the audit's warnings.")
+    parser.add_argument("--pressure", action="store_true", help="Also the warnings of pressure.")
+    parser.add_argument("--pack-only", **SHARED_OPTIONS["pack-only"])
+
+
+def run(arguments: argparse.Namespace, console: Console) -> int:
+    given = [absolute(path) for path in arguments.paths]
+    settings = settings_for(given[0] if given else Path.cwd())
+    with refusing_bad_paths():
+        selection = select(given, settings, pack_only=arguments.pack_only)
+    file = selection.workspace.base / BASELINE_NAME
+    before = read_baseline(file.parent)
+    if before is None and arguments.prune:
+        raise Refusal(f"there is no {shown(file)} to prune. `checks-of-checks baseline` writes one.")
+    if not selection.suites:
+        raise Refusal(no_suite_message("the given paths" if given else "the project"))
+    options = Options({"audit": arguments.audit, "pressure": arguments.pressure}, uses_baseline=True, digests=True)
+    share = _remembering()
+    old = before.entries if before else ()
+    result = _result(selection, options, share)
+    entries = _still_applying(old, result)
+    if not arguments.prune:
+        entries += [each.entry for suite in result.suites for each in suite.baseline.troubles if not each.recorded]
+    write_baseline(file, entries)
+    added, dropped = Counter(entries) - Counter(old), Counter(old) - Counter(entries)
+    console.say(f"{shown(file)}: {phrases.failures_and_warnings(entries)}")
+    console.say(f"  {added.total():,} added, {dropped.total():,} dropped")
+    return _say_what_remains(_result(selection, options, share), is_pruning=arguments.prune)
+
+
+def _remembering() -> Share:
+    """So that the run with the new baseline asks no check again."""
+    values: dict[str, Any] = {}
+
+    def share(key: str, compute: Callable[[], Any]) -> Any:
+        if key not in values:
+            values[key] = compute()
+        return values[key]
+
+    return share
+
+
+def _result(selection: Selection, options: Options, share: Share) -> RunResult:
+    with contextlib.closing(Run(selection.workspace, options, Path.cwd(), share)) as active:
+        suites = [active.suite_result(entry, progress_bar) for entry in selection.suites]
+        return whole_run(active.workspace.base, suites, *active.left_over(selection), baseline=active.baseline)
+
+
+def _still_applying(entries: Sequence[BaselineEntry], result: RunResult) -> list[BaselineEntry]:
+    stale = {entry.line for suite in result.suites for entry in suite.baseline.stale}
+    stale |= {finding.position.line for finding in result.orphaned_entries}
+    return [entry for entry in entries if entry.line not in stale]
+
+
+def _say_what_remains(result: RunResult, *, is_pruning: bool) -> int:
+    malformed = [phrases.suite_name(suite.header, Path.cwd()) for suite in result.suites if suite.status == "invalid"]
+    malformed += [shown(stray.file) for stray in result.strays]
+    failed = [
+        f"{phrases.suite_name(suite.header, Path.cwd())}::{item}" for suite in result.suites for item in suite.failures
+    ]
+    if malformed:
+        complain(f"These have errors, so their entries were left as they were:{listed(malformed)}")
+    if failed and is_pruning:
+        complain(f"These still fail, since --prune adds nothing:{listed(failed)}")
+    elif failed:
+        complain(f"These still fail, since no baseline excuses an error, an unstable pass or a gate:{listed(failed)}")
+    if malformed or failed:
+        complain("`checks-of-checks validate` shows why.")
+    if malformed:
+        return BAD_INPUT
+    return FAILED if failed and not is_pruning else FINE
