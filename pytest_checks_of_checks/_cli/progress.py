@@ -1,16 +1,18 @@
-"""A progress bar on standard error, shown only on a terminal."""
+"""Progress on standard error: a bar on a terminal, and now and then a line in a log."""
 
 from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 _SECONDS_BETWEEN_DRAWINGS = 0.1
+_SECONDS_BETWEEN_LINES = 10.0
+_Step = TypeVar("_Step")
 
 
 class ProgressBar:
@@ -51,6 +53,25 @@ class ProgressBar:
         self._display.start()
         self._display.refresh()
         self._next_drawing = time.monotonic() + _SECONDS_BETWEEN_DRAWINGS
+
+
+class SuitesProgress:
+    """For analyses over many suites, which may take minutes. Call it as an analysis's `Progress`."""
+
+    def __init__(self, suites: int) -> None:
+        self._suites, self._started = suites, 0
+        self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
+
+    def next_suite(self) -> None:
+        self._started += 1
+
+    def __call__(self, steps: Sequence[_Step], /, *, unit: str) -> Iterator[_Step]:
+        title = f"suite {self._started:,} of {self._suites:,}"
+        for done, step in enumerate(ProgressBar(steps, len(steps), unit, title if self._suites > 1 else "")):
+            if time.monotonic() >= self._next_line and not sys.stderr.isatty():
+                print(f"{title}: {unit} {done + 1:,} of {len(steps):,}", file=sys.stderr, flush=True)
+                self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
+            yield step
 
 
 def _display(total: int | None, unit: str, title: str) -> Progress | None:

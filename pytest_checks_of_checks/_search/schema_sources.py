@@ -58,6 +58,9 @@ class SchemaSources:
             yield from enumerate(map(solver.turned, values))
         elif aim.pattern_edit is None:
             yield from _broken(solver, aim.clause, values)
+            for route in solver.routes(aim.clause):
+                nearest = _nearest_first(route, values)[0]
+                yield nearest, solver.overlapping(aim.clause, route, values[nearest])
         else:
             yield from _telling_texts(solver, aim.clause, aim.pattern_edit, aim.bundle, values)
 

@@ -38,7 +38,7 @@ def _edited(document: Json, edits: list[_Edit]) -> Json:
 
 def find_crashes(suite: LoadedSuite, check: Check, runner: Runner) -> Iterator[Finding]:
     subject = check.subject
-    own = (case for case in suite.good if case.is_for(check))
+    own = (case for case in suite.good_examples if case.is_for(check))
     examples = [case for case in own if read(case.document, subject.steps) is not MISSING][:50]
     if not examples:
         return

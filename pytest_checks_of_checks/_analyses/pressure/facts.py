@@ -16,11 +16,15 @@ class Unpinned(Facts):
     is_accepted: bool = False
     why_dead: str | None = None
     diff: str = ""
+    #: The clause's place in its file, where that is a document.
+    pointer: str = ""
 
     def as_json(self) -> dict[str, Json]:
         entry: dict[str, Json] = {"clause": self.clause, "witness": self.witness and self.witness.as_json()}
         if self.witness is None:
             entry["status"] = "dead" if self.why_dead else "not found"
+            if self.pointer:
+                entry["pointer"] = self.pointer
         elif self.is_accepted:
             entry["witness"]["must_pass"] = True
         optional = {"because": self.why_dead, "diff": self.diff}

@@ -34,7 +34,12 @@ class Pinner:
         good = [case for case in self._suite.good_examples if case.is_for(check)]
         self._examples = sorted(good, key=lambda case: size_of(case.document))[:_EXAMPLES]
         self._tries = 300 if check.runs_user_code else 1500
-        self._cases = guarding_cases(evaluation, check)
+        self._guarding = guarding_cases(evaluation, check)
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        """Forget what earlier twins taught."""
+        self._cases = GuardingCases(*map(deque, self._guarding))
         self._last: Witness | None = None
 
     def pin_all(self, twins: Iterable[Twin], *, thorough: bool) -> Iterable[Pinning]:

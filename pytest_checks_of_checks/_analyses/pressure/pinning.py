@@ -2,27 +2,51 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator, Sequence
 
 from ..._base import limits
+from ..._evaluation.cores import on_all_cores
+from ..._model.suite import Check
 from ..._results.evaluation import Evaluation
+from ..._rules.base import Twin
 from ..interface import Progress
 from .code_pinner import CodePinner
 from .pinner import Pinner
-from .twins import Pinning, pressed_checks, twins_of
+from .twins import Outcome, Pinning, pressed_checks, twins_of
+
+#: Each batch starts afresh, so that its results are the same on any core.
+_BATCH = 48
 
 
 def pin_twins(evaluation: Evaluation, progress: Progress, *, thorough: bool = False) -> Iterator[Pinning]:
     """Under `oneOf`, a twin may be told by a good example that it fails. `thorough` seeks its witness too."""
     limits.make_room_for_depth()
     is_deep = evaluation.suite.is_deep
-    twins = [
-        (check, twin)
-        for check in pressed_checks(evaluation)
-        if check.rule
-        for twin in twins_of(check.rule, is_deep=is_deep)
-    ]
-    for check, own in itertools.groupby(progress(twins, unit="twin"), key=lambda pair: pair[0]):
-        kind = CodePinner if is_deep and check.runs_python else Pinner
-        yield from kind(evaluation, check).pin_all((twin for _, twin in own), thorough=thorough)
+    twins = {check: twins_of(check.rule, is_deep=is_deep) for check in pressed_checks(evaluation) if check.rule}
+    steps = [(check, twin) for check, own in twins.items() for twin in own]
+    for check, group in itertools.groupby(progress(steps, unit="twin"), key=lambda pair: pair[0]):
+        shown = (twin for _, twin in group)
+        if is_deep and check.runs_python:
+            yield from CodePinner(evaluation, check).pin_all(shown, thorough=thorough)
+        elif check.runs_user_code:
+            yield from Pinner(evaluation, check).pin_all(shown, thorough=thorough)
+        else:
+            with contextlib.closing(_outcomes(evaluation, check, twins[check], thorough)) as outcomes:
+                for twin, outcome in zip(shown, outcomes, strict=True):
+                    yield Pinning(check, twin, *outcome)
+
+
+def _outcomes(
+    evaluation: Evaluation, check: Check, twins: Sequence[Twin], thorough: bool
+) -> Generator[Outcome, None, None]:
+    pinner = Pinner(evaluation, check)
+
+    def pin_batch(batch: Sequence[Twin]) -> list[Outcome]:
+        pinner.start_afresh()
+        return [pinning.outcome for pinning in pinner.pin_all(batch, thorough=thorough)]
+
+    batches = [twins[start : start + _BATCH] for start in range(0, len(twins), _BATCH)]
+    for outcomes in on_all_cores(pin_batch, batches):
+        yield from outcomes

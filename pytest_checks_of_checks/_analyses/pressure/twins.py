@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from ..._base.paths import format_path
+from ..._base.paths import format_path, format_pointer
 from ..._findings.finding import Finding
 from ..._findings.kinds import Kind
 from ..._findings.witness import Witness
@@ -15,6 +16,15 @@ from ..._results.waivers import waiver_of
 from ..._rules.base import CompiledRule, Twin
 from ..._rules.edits import Always
 from .facts import Unpinned
+
+
+class Outcome(NamedTuple):
+    """The part of a pinning that another process can send."""
+
+    pinned: bool
+    witness: Witness | None
+    is_accepted: bool
+    why_dead: str | None
 
 
 @dataclass(frozen=True)
@@ -31,9 +41,14 @@ class Pinning:
     #: The twin only crashes on the witness. That pins nothing, but as a case it would turn such a slip red.
     only_crashes: bool = False
 
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(self.pinned, self.witness, self.is_accepted, self.why_dead)
+
     def finding(self, *, is_deep: bool) -> Finding:
         twin = self.twin
-        facts = Unpinned(twin.clause, self.witness, self.is_accepted, self.why_dead, twin.diff)
+        pointer = format_pointer(twin.place.steps) if twin.place.steps else ""
+        facts = Unpinned(twin.clause, self.witness, self.is_accepted, self.why_dead, twin.diff, pointer)
         finding = Finding(
             Kind.UNPINNED_CLAUSE,
             f"no case pins {twin.clause}.",

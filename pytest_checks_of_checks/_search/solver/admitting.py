@@ -12,7 +12,6 @@ from ..._schemas.clauses import Clause
 from . import choices
 from .choices import all_of, none_of
 from .goals import Route, Solver, solve
-from .graph import Graph
 from .nodes import NOTHING, Node
 
 #: An object with more properties is changed at one of them, without going through all the others.
@@ -45,11 +44,6 @@ class AdmittingSolver(Solver):
             else:
                 parts.append({"anyOf": _overlaps(branches)})
         return all_of(*parts)
-
-    def _along(self, route: Route, goal: Node, graph: Graph) -> Node:
-        for location, edge, target in reversed(route):
-            goal = all_of(graph.nodes[location], self._through(location, edge, target, goal))
-        return goal
 
     def locally(self, wanted: Clause | Allowance, route: Route, value: Json) -> Json:
         """For a wide object: the value with one member changed, found without a look at the others. Or MISSING."""

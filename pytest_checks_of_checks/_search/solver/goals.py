@@ -52,9 +52,24 @@ class Solver:
             goal: Node = {}
             if route or clause.location == self._bundle.root:
                 goal = all_of(self._twin.nodes[clause.location], self._broken(clause), *filter(None, [wish]))
-            for location, edge, target in reversed(route):
-                goal = all_of(self._twin.nodes[location], self._through(location, edge, target, goal))
+            goal = self._along(route, goal, self._twin)
             return solve([self._twin.root, goal, {"not": self._original.root}], value)
+
+    def overlapping(self, clause: Clause, route: Route, value: Json) -> Json:
+        """A value that passes the schema, and without the clause meets a second branch of a `oneOf`. Or MISSING."""
+        unions = [at for at, (_, edge, _) in enumerate(route) if edge[0] == "oneOf"]
+        if not unions:
+            return MISSING
+        with self._without(clause):
+            goal = all_of(self._twin.nodes[clause.location], self._broken(clause))
+            goal = self._along(route[unions[-1] + 1 :], goal, self._twin)
+            goal = all_of(self._original.nodes[route[unions[-1]][0]], goal)
+            return solve([self._original.root, self._along(route[: unions[-1]], goal, self._original)], value)
+
+    def _along(self, route: Route, goal: Node, graph: Graph) -> Node:
+        for location, edge, target in reversed(route):
+            goal = all_of(graph.nodes[location], self._through(location, edge, target, goal))
+        return goal
 
     @contextlib.contextmanager
     def _without(self, clause: Clause) -> Iterator[None]:
