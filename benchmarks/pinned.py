@@ -22,6 +22,7 @@ import referencing
 import regex
 import tomli
 import yaml
+from measuring import COMMAND
 
 ASSERTIONS = {
     *("type", "enum", "const", "pattern", "format", "multipleOf", "uniqueItems", "not", "contains"),
@@ -94,19 +95,41 @@ def mutant(document, operator):
     return root[0]
 
 
+def write_suite(scratch, folder, **more):
+    rule = {"rule": "json_schema", "schema": str(folder / "schema.json")}
+    suite = {"checks": [{"id": "schema", "why": "w", "rule": rule}], "known_good": [{"file": f"{folder}/good/*"}]}
+    Path(scratch, "s.checks.json").write_text(json.dumps({**suite, **more}))
+
+
 def suggested(folder):
     """The mutants that `suggest` writes from the schema and the good files alone, and its seconds."""
     with tempfile.TemporaryDirectory() as scratch:
-        rule = {"rule": "json_schema", "schema": str(folder / "schema.json")}
-        suite = {"checks": [{"id": "schema", "why": "w", "rule": rule}], "known_good": [{"file": f"{folder}/good/*"}]}
-        Path(scratch, "s.checks.json").write_text(json.dumps(suite))
-        command = [sys.executable, "-m", "pytest_checks_of_checks", "suggest", "s.checks.json", "-o", "s.examples.json"]
+        write_suite(scratch, folder)
+        command = [*COMMAND, "suggest", "s.checks.json", "-o", "s.examples.json"]
         start = time.perf_counter()
         subprocess.run(command, cwd=scratch, check=True, stdout=subprocess.DEVNULL)
         seconds = time.perf_counter() - start
         mutations = json.loads(Path(scratch, "s.examples.json").read_text("utf-8"))["mutations"]
     good = {str(path): load(path) for path in folder.glob("good/*")}
     return [mutant(good[each["applies_to"][0]], each["operator"]) for each in mutations], seconds
+
+
+def proved_dead(folder):
+    """The places that the product proves no document can pin, by a deep run, which also lists what is never applied."""
+    with tempfile.TemporaryDirectory() as scratch:
+        write_suite(scratch, folder, pressure="deep")
+        subprocess.run([*COMMAND, "validate", "--pressure", "--report=r.json"], cwd=scratch, stdout=subprocess.DEVNULL)
+        [entry] = json.loads(Path(scratch, "r.json").read_text("utf-8"))["suites"]
+    schema = load(folder / "schema.json")
+    for finding in entry["findings"]:
+        if finding.get("status") == "dead" and re.match(r"\w+: (?!.*, (loosened|tightened) to)", finding["clause"]):
+            steps = [step.replace("~1", "/").replace("~0", "~") for step in finding["pointer"].split("/")[1:]]
+            if steps[-2:-1] == ["required"]:
+                names = schema
+                for step in steps[:-1]:
+                    names = names[int(step) if isinstance(names, list) else step]
+                steps[-1] = names[int(steps[-1])]
+            yield "/" + "/".join(steps)
 
 
 def validator_of(schema):
@@ -157,25 +180,30 @@ def main(arguments):
     folders = folders or sorted(
         path.parent for path in Path(os.environ["CHECKS_CORPUS"]).resolve().glob("*/*/schema.json")
     )
-    print(f"{'schema':<28}{'constraints':>12}{'maintainers':>13}{'suggest':>9}{'mutations':>11}{'seconds':>9}")
-    all_constraints = all_theirs = all_ours = 0
+    print(
+        f"{'schema':<28}{'constraints':>12}{'maintainers':>13}{'suggest':>9}{'dead':>6}{'mutations':>11}{'seconds':>9}"
+    )
+    all_constraints = all_theirs = all_ours = all_dead = 0
     for folder in folders:
         schema = load(folder / "schema.json")
         validator, total = validator_of(schema), len(list(constraints(schema)))
         mutants, seconds = suggested(folder)
         theirs = total - len(list(unpinned(schema, validator, [load(path) for path in folder.glob("bad/*")])))
         left = list(unpinned(schema, validator, mutants))
-        print(
-            f"{folder.name:<28}{total:>12}{theirs:>13}{total - len(left):>9}{len(mutants):>11}{seconds:>9.1f}",
-            flush=True,
-        )
+        dead = set(proved_dead(folder)) & {where for where, _, _ in constraints(schema)}
+        if wrongly := dead - set(left):
+            raise SystemExit(f"{folder.name}: said to be dead, but pinned: {sorted(wrongly)}")
+        counts = f"{total:>12}{theirs:>13}{total - len(left):>9}{len(dead):>6}{len(mutants):>11}"
+        print(f"{folder.name:<28}{counts}{seconds:>9.1f}", flush=True)
         if "-v" in arguments:
-            print("".join(f"    {where}\n" for where in left), end="")
+            print("".join(f"    {where}\n" for where in left if where not in dead), end="")
         all_constraints += total
         all_theirs += theirs
+        all_dead += len(dead)
         all_ours += total - len(left)
-    print(f"{'all':<28}{all_constraints:>12}{all_theirs:>13}{all_ours:>9}")
+    print(f"{'all':<28}{all_constraints:>12}{all_theirs:>13}{all_ours:>9}{all_dead:>6}")
     print(f"{'share':<40}{all_theirs / all_constraints:>13.1%}{all_ours / all_constraints:>9.1%}")
+    print(f"{'share of those that are not dead':<53}{all_ours / (all_constraints - all_dead):>9.1%}")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,8 @@ from .._run.opening import start_run
 from .._run.options import SHARED_OPTIONS
 from .._run.replacing import refuse_losses
 from .._run.run import LeftOver, Options, Run
-from .console import BAD_INPUT, FAILED, FINE, Console, complain, progress_bar, settings_for
+from .console import BAD_INPUT, FAILED, FINE, Console, complain, settings_for
+from .progress import SuitesProgress
 from .selecting import refusing_bad_paths, report_paths, select
 
 
@@ -70,9 +71,11 @@ def _validate(active: Run, selection: Selection, paths: list[Path]) -> RunResult
     suites = {entry: assemble(active.bare_header(entry), {}, {}) for entry in selection.suites}
     left_over = LeftOver()
     is_finished = False
+    progress = SuitesProgress(len(suites))
     try:
         for entry in suites:
-            suites[entry] = active.suite_result(entry, progress_bar)
+            progress.next_suite()
+            suites[entry] = active.suite_result(entry, progress)
         left_over = active.left_over(selection)
         is_finished = True
     finally:

@@ -13,6 +13,7 @@ from .._base.paths import read, write
 from .._base.values import MISSING, Json
 from .._documents.source import Place
 from .._findings.problems import Keys
+from .._patterns.ecma import backtracks
 from .._schemas import engine as schema_engine
 from .._schemas.bundle import Location
 from .._schemas.ecma import strict_pattern, with_strict_patterns
@@ -54,6 +55,8 @@ class JsonSchema(CompiledRule):
             on_values={strict_pattern(use.pattern) for use in uses if not use.is_on_keys},
             on_keys=sorted({strict_pattern(use.pattern) for use in uses if use.is_on_keys}),
         )
+        #: Then only the validator's errors tell a failure from a search that it gave up.
+        self.may_give_up = any(backtracks(use.pattern) for use in uses)
         self._change: SchemaChange | None = None
         self._timed: Any = None
         try:
@@ -166,6 +169,9 @@ class _SchemaTwin(CompiledRule):
         if self._focus and self._rule.is_quick_on(value):
             with contextlib.suppress(ValueError):  # the whole twin meets it too, and says what it is
                 fails = self._focus.fails(value, self._rule.outcomes)
+        if fails is None and not self._rule.may_give_up and self._rule.is_quick_on(value):
+            with contextlib.suppress(ValueError):
+                fails = not self._whole.validator.is_valid(value)
         if fails is None:
             return self._whole.violations(document)
         return iter([Objection(self.path, "doesn't match the schema", value)] if fails else [])

@@ -33,6 +33,14 @@ class Parents:
         #: Whether each keyword's answer depends on nothing but its own value.
         self.is_local = not any(_NEEDING_ANNOTATIONS & bundle.keywords(each).keys() for each in bundle.reachable)
 
+        self._last_way: _Way | None = None
+
+    def way_to(self, location: Location) -> _Way:
+        """A schema's twins come one after another, so the last is kept."""
+        if self._last_way is None or self._last_way.location != location:
+            self._last_way = _Way(self, location)
+        return self._last_way
+
     def towards(self, goal: Location) -> dict[Location, list[tuple[Steps, Location]]]:
         """The edges that lead there, forwards."""
         forwards: dict[Location, list[tuple[Steps, Location]]] = {goal: []}
@@ -66,9 +74,7 @@ class Focus:
     """One keyword of one schema, before and after an edit. A keyword that is added has `{}` before it."""
 
     def __init__(self, parents: Parents, location: Location, before: Json, after: Json, *, formats: bool) -> None:
-        bundle = self._bundle = parents.bundle
-        self._location, self._edges = location, parents.towards(location)
-        self._is_conjunctive = all(edge[0] in _CONJUNCTIVE for edges in self._edges.values() for edge, _ in edges)
+        bundle, self._way = parents.bundle, parents.way_to(location)
         draft = bundle.documents[location.document].draft
         self._before, self._after = (_validator(json.dumps(each), draft, formats) for each in (before, after))
         address = unquote(bundle.address(location))
@@ -76,25 +82,39 @@ class Focus:
 
     def fails(self, value: Json, outcomes: Outcomes) -> bool | None:
         """The edited schema's answer. None when only the whole of it can tell."""
-        touched = list(self._touched(value))
+        touched = self._way.touched(value)
         passes = [self._after.is_valid(each) for each in touched]
         if passes == [self._before.is_valid(each) for each in touched]:
             return bool(outcomes.keywords_failed(value))
-        if not self._is_conjunctive:
+        if not self._way.is_conjunctive:
             return None
         if not all(passes):
             return True
         failed = outcomes.keywords_failed(value)
         return bool(failed - self._own) if failed & self._own else None
 
-    def _touched(self, value: Json) -> Iterator[Json]:
+
+class _Way:
+    """From the root to one schema."""
+
+    def __init__(self, parents: Parents, location: Location) -> None:
+        self._bundle, self.location, self._edges = parents.bundle, location, parents.towards(location)
+        self.is_conjunctive = all(edge[0] in _CONJUNCTIVE for edges in self._edges.values() for edge, _ in edges)
+        self._known: dict[int, tuple[list[Json], Json]] = {}
+
+    def touched(self, value: Json) -> list[Json]:
         """Every part that the schema may be applied to. Along conjunctive edges, just those that it is."""
+        if id(value) not in self._known:
+            self._known[id(value)] = list(self._touched(value)), value  # holding the value keeps its id its own
+        return self._known[id(value)][0]
+
+    def _touched(self, value: Json) -> Iterator[Json]:
         pending, seen = [(self._bundle.root, value)], set()
         for location, part in pending:
             if (location, id(part)) in seen:
                 continue
             seen.add((location, id(part)))
-            if location == self._location:
+            if location == self.location:
                 yield part
             for edge, target in self._edges.get(location, ()):
                 pending += [(target, each) for each in self._along(location, edge, part)]
