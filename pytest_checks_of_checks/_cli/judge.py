@@ -5,6 +5,7 @@ rubric item and the document, and never the label or the case's id.
 
   checks-of-checks judge replies.checks.yaml --judge NAME                  at the terminal
   checks-of-checks judge replies.checks.yaml --judge NAME --export s.csv   then --import s.csv
+  checks-of-checks judge replies.checks.yaml --import all.csv              with a `judge` column
   checks-of-checks judge replies.checks.yaml --judge NAME --model MODEL --base-url URL
   checks-of-checks judge replies.checks.yaml --judge NAME --python judges.py:polite
 """
@@ -18,24 +19,25 @@ from functools import partial
 from pathlib import Path
 
 from .._base.text import count, printable
-from .._documents.journal import add_records
 from .._documents.source import absolute
 from .._documents.writing import write_atomically
-from .._findings.problems import Problems
 from .._judgment import sheets
 from .._judgment.model import ask_model
 from .._judgment.questions import Judge, Question, judgments_file, questions
-from .._model.suite import LoadedSuite, same_name
+from .._model.suite import LoadedSuite
 from .._run.refusals import Refusal
 from .asking import ask_person
 from .automatic import concurrently, function_answerer, record_replies, reply_of
-from .console import FAILED, FINE, Console, complain, opened, refuse_errors, refuse_overwrite, shown
+from .console import FAILED, FINE, Console, opened, refuse_overwrite, shown
+from .judge_import import record_sheet, refuse_unfit
 from .model_server import add_server_arguments, check_server_arguments, open_chat
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("suite", metavar="SUITE")
-    parser.add_argument("--judge", required=True, metavar="NAME", help="Whose answers these are. Not an author.")
+    parser.add_argument(
+        "--judge", metavar="NAME", help="Whose answers these are. Not an author. A sheet may name its own."
+    )
     parser.add_argument("--again", action="store_true", help="Ask everything once more.")
     who = parser.add_mutually_exclusive_group()
     who.add_argument("--export", type=absolute, metavar="FILE.csv", help="Write the open questions as a sheet.")
@@ -48,13 +50,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace, console: Console) -> int:
     check_server_arguments(arguments)
+    name = None if arguments.judge is None else arguments.judge.strip()
+    if name == "" or not (name or arguments.sheet):
+        raise Refusal("--judge needs a name. Only --import of a sheet with a `judge` column does without.")
     started_in = Path.cwd()  # a suite's code may change it
     with opened(arguments.suite) as evaluation:
         suite = evaluation.suite
-    judge = Judge(arguments.judge.strip(), arguments.model or arguments.python)
-    _refuse_unfit(suite, judge)
-    if arguments.sheet:
-        return _import(arguments.sheet, suite, judge, console)
+    if all(check.rule for check in suite.checks):
+        raise Refusal(f"{shown(suite.path)} has no judgment check, so there is nothing to ask.")
+    if arguments.sheet or name is None:
+        return record_sheet(arguments.sheet, suite, name, console)
+    judge = Judge(name, arguments.model or arguments.python)
+    refuse_unfit(suite, [judge])
     asked = questions(suite, judge, again=arguments.again)
     file = judgments_file(suite)
     if arguments.export:
@@ -77,18 +84,6 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
     return FAILED if judge.model and answered < len(asked) else FINE
 
 
-def _refuse_unfit(suite: LoadedSuite, judge: Judge) -> None:
-    if all(check.rule for check in suite.checks):
-        raise Refusal(f"{shown(suite.path)} has no judgment check, so there is nothing to ask.")
-    if not judge.name:
-        raise Refusal("--judge needs a name.")
-    name = printable(judge.name)
-    if any(same_name(each.judge) == same_name(judge.name) and each.kind != judge.kind for each in suite.answers):
-        raise Refusal(f"{name} has answered before, and not as a {judge.kind}. Choose another name.")
-    if suite.is_author(judge.name):
-        complain(f"The judge {name} is an author of the suite or its examples, so these answers can't make a panel.")
-
-
 def _refuse_sheet_path(path: Path, suite: LoadedSuite, *, force: bool) -> None:
     if path.suffix.lower() != ".csv":
         raise Refusal(f"the sheet is written as CSV, so name it {printable(path.stem)}.csv.")
@@ -109,22 +104,4 @@ def _export(path: Path, asked: Sequence[Question], console: Console) -> int:
         console.say(
             f"Too long for a spreadsheet's cell: {count(long, 'document')}. Judge those at the terminal.", "yellow"
         )
-    return FINE
-
-
-def _import(path: Path, suite: LoadedSuite, judge: Judge, console: Console) -> int:
-    problems = Problems()
-    asked = questions(suite, judge, again=True)
-    known = judge.answers(suite)
-    answers = sheets.import_sheet(path, asked, problems)
-    refuse_errors(problems, shown(path), ", so nothing was recorded")
-    if not answers:
-        raise Refusal(f"{shown(path)} has no answers. Fill in its `answer` column with pass or fail.")
-    new = [judge.record(each, ruling) for each, ruling in answers if known.get((each.check.id, each.digest)) != ruling]
-    if new:
-        add_records(judgments_file(suite), new)
-    console.say(f"Recorded {count(len(new), 'new answer')} in {shown(judgments_file(suite))}.", "bold")
-    answered = {*known, *((each.check.id, each.digest) for each, _ in answers)}
-    if still_open := sum((each.check.id, each.digest) not in answered for each in asked):
-        console.say(f"Still open: {still_open}.", "yellow")
     return FINE

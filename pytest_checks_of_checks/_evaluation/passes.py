@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from .._base.answers import Objection
+from .._base.answers import CheckError, Objection
 from .._base.paths import is_under
-from .._base.values import Steps
 from .._model.row import ELSEWHERE, ERROR, FAIL, NOT_ASKED, PASS
-from .._model.suite import Check, LoadedSuite
-from .runner import Failure, Reply, Runner
+from .._model.suite import Check, Label, LoadedSuite
+from .runner import Failure, Reply, Runner, Trouble
 
 KEPT_VIOLATIONS = 20
 
@@ -19,10 +18,11 @@ class Pass:
     def __init__(self, suite: LoadedSuite, check: Check) -> None:
         self._cases = suite.cases
         self._keeps_violations = check.runs_user_code
-        self._places = _places(suite, check)
+        self._labels = _labels_with_a_reason(suite, check)
         self.cells = bytearray([NOT_ASKED]) * len(suite.cases)
         self.failures: dict[int, Failure] = {}
         self.violations: dict[int, list[Objection]] = {}
+        self.scores: dict[int, float] = {}
         #: The cases on which the check drew on a global random generator.
         self.random: set[int] = set()
         self.slowest, self.quickest = 0.0, math.inf
@@ -33,7 +33,7 @@ class Pass:
         first_seed = round_number * len(cases)
         for index in order:
             case = cases[index]
-            if self._keeps_violations or index in self._places:
+            if self._keeps_violations or index in self._labels:
                 self._record(index, ask(case.document, case.file, first_seed + index, whole=True))
                 continue
             reply = ask(case.document)
@@ -50,6 +50,8 @@ class Pass:
         self.cells[index] = other.cells[index]
         if index in other.failures:
             self.failures[index] = other.failures[index]
+        if index in other.scores:
+            self.scores[index] = other.scores[index]
         if index in other.violations:
             self.violations[index] = other.violations[index]
 
@@ -57,6 +59,8 @@ class Pass:
         self.slowest = max(self.slowest, reply.seconds)
         if not reply.failure:
             self.quickest = min(self.quickest, reply.seconds)
+        if reply.score is not None:
+            self.scores[index] = reply.score
         if reply.drew:
             self.random.add(index)
         if reply.failure:
@@ -64,16 +68,27 @@ class Pass:
         elif not reply.objections:
             self.cells[index] = PASS
         else:
-            place = self._places.get(index, ())
-            is_right_reason = any(is_under(each.path, place) for each in reply.objections)
-            self.cells[index] = FAIL if is_right_reason else ELSEWHERE
+            self._record_reason(index, reply.objections)
             if self._keeps_violations:
                 self.violations[index] = list(reply.objections[:KEPT_VIOLATIONS])
 
+    def _record_reason(self, index: int, objections: Sequence[Objection]) -> None:
+        label = self._labels.get(index)
+        try:
+            is_right = label is None or any(_is_as_labelled(each, label) for each in objections)
+        except CheckError as error:
+            self.record_failure(index, Failure(Trouble.ERROR, f"in `because`, {error}"))
+        else:
+            self.cells[index] = FAIL if is_right else ELSEWHERE
 
-def _places(suite: LoadedSuite, check: Check) -> dict[int, Steps]:
-    """`at` binds a case's targets or, where it has none, every check."""
+
+def _is_as_labelled(objection: Objection, label: Label) -> bool:
+    if not is_under(objection.path, label.at or ()):
+        return False
+    return label.because is None or label.because.search(objection.message) is not None
+
+
+def _labels_with_a_reason(suite: LoadedSuite, check: Check) -> dict[int, Label]:
+    """`at` and `because` bind a case's targets or, where it has none, every check."""
     labels = ((index, suite.cases[index].label) for index in suite.placed)
-    return {
-        index: label.at for index, label in labels if label.at is not None and check.id in (label.targets or [check.id])
-    }
+    return {index: label for index, label in labels if check.id in (label.targets or [check.id])}

@@ -47,6 +47,8 @@ class Reply(NamedTuple):
     seconds: float = 0.0
     #: Like `seconds`, only for users' Python. A busy machine hardly changes it.
     cpu_seconds: float = 0.0
+    #: From a rule of the style `score`.
+    score: float | None = None
 
     @property
     def fails(self) -> bool | None:

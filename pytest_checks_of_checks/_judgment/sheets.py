@@ -9,19 +9,27 @@ import json
 import re
 from collections.abc import Hashable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from .._base.text import show
+from .._base.text import printable, show, some
 from .._base.values import Json, identity
 from .._documents.encoding import read_bytes, unix_lines
 from .._documents.source import DocumentError, Place
 from .._documents.tables import table_rows
 from .._findings.problems import Problems
+from .._model.suite import same_name
 from .questions import Question, Ruling
 
 COLUMNS = ("check", "key", "rubric_item", "document", "answer", "reason")
 CELL_LIMIT = 32_767
 _ANSWERS = {**dict.fromkeys(["pass", "yes", "true", "1"], True), **dict.fromkeys(["fail", "no", "false", "0"], False)}
 _FORMULA = re.compile(r"[\t\r\n']|\s*[=+\-@＝＋－＠]")  # noqa: RUF001
+
+
+class SheetAnswer(NamedTuple):
+    judge: str
+    question: Question
+    ruling: Ruling
 
 
 def _as_text(cell: str) -> str:
@@ -57,11 +65,16 @@ def _is_unanswered(row: Json) -> bool:
     return not row["answer"].strip() and not row["reason"].strip()
 
 
-def import_sheet(path: Path, questions: Sequence[Question], problems: Problems) -> list[tuple[Question, Ruling]]:
+def import_sheet(
+    path: Path, questions: Sequence[Question], problems: Problems, only_judge: str | None
+) -> list[SheetAnswer]:
+    """Without `only_judge`, each row names its own."""
     index = _QuestionIndex(questions)
-    answers: dict[str, tuple[Question, Ruling]] = {}
+    answers: dict[tuple[str, str], SheetAnswer] = {}
+    spellings: dict[str, str] = {}
     try:
-        rows = list(table_rows(read_bytes(path), ["answer"], COLUMNS))
+        rows = list(table_rows(read_bytes(path), ["answer"], [*COLUMNS, "judge"]))
+        _check_judges([row for _, row in rows if isinstance(row, dict)], only_judge)
     except DocumentError as error:
         problems.unreadable(path, error)
         return []
@@ -76,13 +89,31 @@ def import_sheet(path: Path, questions: Sequence[Question], problems: Problems) 
             try:
                 ruling = _ruling(row)
                 question = index.question_of(row)
+                name = only_judge or _judge_of(row)
             except DocumentError as error:
                 problems.add(place, str(error))
                 continue
-            _, earlier = answers.setdefault(question.key, (question, ruling))
-            if earlier.passes != ruling.passes:
+            judge = spellings.setdefault(same_name(name), name)
+            earlier = answers.setdefault((judge, question.key), SheetAnswer(judge, question, ruling))
+            if earlier.ruling.passes != ruling.passes:
                 problems.add(place, "an earlier row gives the other answer to the same question. Keep one.")
     return list(answers.values())
+
+
+def _check_judges(rows: list[dict[str, str]], only_judge: str | None) -> None:
+    if only_judge is None and rows and "judge" not in rows[0]:
+        raise DocumentError('the sheet has no column "judge". Add one, or say whose answers these are with --judge.')
+    answered = (row.get("judge", "").strip() for row in rows if row.get("answer", "").strip())
+    names = list({same_name(name): name for name in answered if name}.values())
+    if only_judge and len(names) > 1:
+        message = f"the sheet has several judges' answers ({some(names)}). Leave out --judge to record each as its own."
+        raise DocumentError(printable(message))
+
+
+def _judge_of(row: dict[str, str]) -> str:
+    if not row["judge"].strip():
+        raise DocumentError('this row has an answer, but no "judge". Fill that in.')
+    return row["judge"].strip()
 
 
 def _ruling(row: dict[str, str]) -> Ruling:

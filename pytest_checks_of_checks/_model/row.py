@@ -8,7 +8,7 @@ from functools import cached_property
 from .._base.answers import Objection
 from .panel import Panel
 
-# A cell of a row. ELSEWHERE failed, but not at the case's `at`; DISPUTED is a panel's disagreement.
+# A cell of a row. ELSEWHERE failed, but not as its `at` or `because` says; DISPUTED is a panel's disagreement.
 PASS, FAIL, ERROR, ELSEWHERE, NOT_ASKED, UNSTABLE, DISPUTED = b"pfew-ud"
 
 
@@ -36,6 +36,8 @@ class Row:
     #: For each declared twin, the case that tells it from the check, or None.
     twins: dict[str, str | None] = field(default_factory=dict)
     panel: Panel | None = None
+    #: Each pass's, where the check's rule has the style `score`.
+    scores: dict[int, tuple[float, float]] = field(default_factory=dict)
 
     @cached_property
     def cells(self) -> bytes:

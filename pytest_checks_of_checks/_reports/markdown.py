@@ -14,6 +14,7 @@ from .._model.panel import Panel
 from .._results.check_result import VERDICTS_BEST_FIRST
 from .._results.suite_result import RanCheck, RunResult, SuiteResult
 from . import phrases
+from .scores import threshold_lines
 
 _LIMIT = 60_000  # GitHub refuses a comment of more than 65,536 characters
 _ROWS = 60
@@ -82,6 +83,7 @@ def _lists(suite: SuiteResult, checks: Sequence[RanCheck]) -> Iterator[tuple[str
     yield "Failed items", list(suite.failures)
     yield "Uncaught", phrases.uncaught(suite)
     yield "Differences from `expected`", suite.differences or ()
+    yield "Scores", threshold_lines(suite)
     yield "Judges", [_judges(check.id, panel) for check in checks if (panel := check.result.panel) and panel.judges]
     if pressure := suite.section(PressureSection):
         yield "Pressure", [phrases.whole_share(pressure)]

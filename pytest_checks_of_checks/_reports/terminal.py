@@ -19,6 +19,7 @@ from .._model.panel import Panel
 from .._results.suite_result import RanCheck, RunResult, SuiteResult
 from . import phrases
 from .lines import COLOURS, Line, Screen, wrap
+from .scores import threshold_lines
 from .suspicions import decide_command, suspicion_lines, suspicions
 
 _MANY_SUITES = 4
@@ -68,6 +69,8 @@ class Terminal(Screen):
         for check in suite.checks:
             if check.result.panel and check.result.panel.judges:
                 yield from self._judges(check.id, check.result.panel)
+        for line in threshold_lines(suite):
+            yield from self.wrapped(f"scores of {line}", 2)
         if pressure := suite.section(PressureSection):
             yield from self._pressure(suite, pressure)
         yield from self.findings([each for each in suite.findings if not isinstance(each.facts, Suspicion)])

@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 
 from .._base.text import some
 from .._model.panel import Panel
+from .scores import Scores
 from .tolerance import ErrorRates
 
 Verdict: TypeAlias = Literal["trusted", "revise", "reject"]
@@ -65,6 +66,8 @@ class CheckResult:
     unanswered: Sequence[str]
     #: For a check with a `tolerance`.
     rates: ErrorRates | None = None
+    #: For a check whose rule has the style `score`.
+    scores: Scores | None = None
 
     @property
     def tolerated(self) -> frozenset[str]:

@@ -6,15 +6,16 @@ import shlex
 from pathlib import Path
 
 from .._base.paths import difference, format_path, read
-from .._base.text import printable, shorten, show
+from .._base.text import printable, shorten, show, some
 from .._base.values import MISSING, shared_start
 from .._documents.source import relative
 from .._evaluation.rows import declared_twins, violations_of
 from .._model.row import DISPUTED, ELSEWHERE, ERROR, FAIL, NOT_ASKED, PASS, UNSTABLE, Row
 from .._model.suite import Case, Check, LoadedSuite
+from .._rules.threshold import exactly
 from .check_result import CheckResult, Ground
 
-_WORDS = {PASS: "passed", FAIL: "failed", ELSEWHERE: "failed at another place"}
+_WORDS = {PASS: "passed", FAIL: "failed", ELSEWHERE: "failed for another reason"}
 _NOUNS = {"good": "known-good example", "bad": "known-bad example", "mutant": "mutant"}
 Fact = tuple[str, str]
 
@@ -69,6 +70,8 @@ class Explainer:
             ("variant" if case.is_variant else "mutation", describe_change(case)),
             ("error", row.errors.get(index, "")),
         ]
+        if index in row.scores:
+            facts.append(("score", exactly(row.scores[index][0])))
         violations = violations_of(suite, check, row, index)
         if check.rule is None:
             return [*facts, ("value", show(case.document, 200)), *(("panel", each.message) for each in violations)]
@@ -108,6 +111,13 @@ class Explainer:
                 f"{name} fails {subject}.",
                 "The check rejects good work: loosen or correct it. Don't edit the example to suit the check.",
             )
+        if cell == ELSEWHERE and case.label.because:
+            place = "" if case.label.at is None else f" at {format_path(case.label.at)}"
+            pattern = show(case.label.because.text)
+            return (
+                f"{name} fails {subject} for the wrong reason: no violation{place} matches {pattern}.",
+                "Make the case bad in that way alone, or tighten the check, or correct `because`.",
+            )
         if cell == ELSEWHERE:
             return (
                 f"{name} fails {subject} for the wrong reason: not at {format_path(case.label.at or ())}.",
@@ -133,7 +143,11 @@ class Explainer:
         if result.reason.ground is Ground.DEAD_ARGUMENT:
             advice = "Correct the path under `bind`, or add an example that has it, or waive its `dead-path`."
             return self._message(headline, [], advice)
+        if result.reason.ground in (Ground.FAILS_TOO_MANY, Ground.MISSES_TOO_MANY):
+            advice = "Read these cases, and correct the check or the labels that are wrong. Else raise `tolerance`."
+            return self._message(headline, [("cases", some(result.reason.cases, 10))], advice)
         failing = [index for index in suite.cases_of(check) if case_fails(suite, check, row, index)]
+        failing = [index for index in failing if suite.cases[index].id not in result.tolerated]
         first = min(failing, key=lambda index: index in row.untried, default=None)
         if first is not None:
             return self._message(headline, self._facts(first), self.trouble(first)[1])

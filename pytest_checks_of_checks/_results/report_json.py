@@ -89,6 +89,8 @@ def _check_json(check: RanCheck) -> dict[str, Json]:
     }
     if result.twins:
         entry["twins"] = dict(result.twins)
+    if result.scores:
+        entry["scores"] = result.scores.as_json()
     if result.rates:
         entry["tolerance"] = result.rates.as_json()
     if result.panel:

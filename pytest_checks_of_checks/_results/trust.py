@@ -9,6 +9,7 @@ from .._base.text import shorten, some
 from .._model.row import ELSEWHERE, ERROR, FAIL, NOT_ASKED, PASS, UNSTABLE, Row
 from .._model.suite import Check, LoadedSuite
 from .check_result import CheckResult, Ground, Reason
+from .scores import scores_of
 from .tolerance import error_rates
 
 
@@ -17,6 +18,7 @@ def decide(suite: LoadedSuite, check: Check, row: Row, dead_arguments: Sequence[
     cases, cells, goods = suite.cases, row.cells, len(suite.good)
     on_good = list(zip(row.first[:goods], row.second[:goods], strict=True))
     unanswered = [index for index in suite.cases_of(check) if cells[index] == NOT_ASKED] if row.panel else []
+    rates = error_rates(suite, check, row)
     figures = CheckResult(
         reason=Reason(Ground.KILLS_NOTHING),
         passes_good=on_good.count((PASS, PASS)),
@@ -29,7 +31,8 @@ def decide(suite: LoadedSuite, check: Check, row: Row, dead_arguments: Sequence[
         twins=row.twins,
         panel=row.panel,
         unanswered=[cases[index].id for index in unanswered],
-        rates=error_rates(suite, check, row),
+        rates=rates,
+        scores=scores_of(suite, check, row, rates),
     )
     return replace(figures, reason=_reason(figures, suite, row, dead_arguments))
 

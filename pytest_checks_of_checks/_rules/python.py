@@ -21,13 +21,16 @@ from .._usercode.coroutines import settle
 from .._usercode.importing import Imported, is_installed, is_own
 from .._usercode.models import model_schemas
 from .._usercode.reach import OwnModule, reached_modules
+from .._usercode.scores import reported_score
 from .aims import Aim, Decoded, Hinted, around
 from .base import CompiledRule, Compiler, Excerpt, Twin
+from .bindings import read_bindings
 from .code_twins import CodeEdit, code_twins, with_edit
 from .edits import Change, Edit
 from .extension import Rule
+from .threshold import read_threshold
 
-STYLES = ("predicate", "raises", "violations")
+STYLES = ("predicate", "raises", "violations", "score")
 
 
 @dataclass(frozen=True)
@@ -50,11 +53,13 @@ class Python(CompiledRule):
         "path": str,
         "callable": str,
         "style": str,
-        "bind": list,
+        "bind": (list, dict),
         "kwargs": dict,
         "twins": list,
         "fail_on": (list, str),
         "returns": str,
+        "threshold": float,
+        "higher_is_better": bool,
     }
     defaults: ClassVar[Mapping[str, Json]] = {
         "path": "$",
@@ -64,6 +69,8 @@ class Python(CompiledRule):
         "twins": [],
         "fail_on": [],
         "returns": "nothing",
+        "threshold": None,
+        "higher_is_better": None,
     }
     runs_python = True
     runs_user_code = True
@@ -72,11 +79,8 @@ class Python(CompiledRule):
         super().__init__(options, place, context)
         problems = context.problems
         self.style = problems.choice(options["style"], place / "style", STYLES)
-        problems.filled(options["bind"], place / "bind")
-        self.bound = [
-            problems.path(text, place / "bind" / index)
-            for index, text in enumerate(problems.strings(options["bind"], place / "bind"))
-        ]
+        self.threshold = read_threshold(options, place, problems)
+        self.bound = read_bindings(options, place, problems)
         fail_on = [options["fail_on"]] if isinstance(options["fail_on"], str) else options["fail_on"]
         names = problems.strings(fail_on, place / "fail_on")
         if names and self.style != "raises":
@@ -98,11 +102,26 @@ class Python(CompiledRule):
         value = read(document, self.path)
         return iter(self.function.run(lambda: self._answer(value)))
 
+    def scored(self, document: Json) -> tuple[float, list[Objection]]:
+        """For the style `score`: the score beside the violations."""
+        value = read(document, self.path)
+        return self.function.run(lambda: self._scored(value))
+
     def _call(self, value: Json) -> Any:
-        arguments = [own_copy(read(value, steps)) for steps in self.bound]
-        return settle(self.function.value(*arguments, **deep_copy(self.options["kwargs"])))
+        given = {key: own_copy(read(value, steps)) for key, steps in self.bound.items()}
+        arguments = [each for key, each in given.items() if isinstance(key, int)]
+        keywords = {key: each for key, each in given.items() if isinstance(key, str)}
+        return settle(self.function.value(*arguments, **keywords, **deep_copy(self.options["kwargs"])))
+
+    def _scored(self, value: Json) -> tuple[float, list[Objection]]:
+        assert self.threshold is not None
+        score = reported_score(self._call(value))
+        complaint = self.threshold.complaint(score)
+        return score.number, [Objection(self.path, complaint, value)] if complaint else []
 
     def _answer(self, value: Json) -> list[Objection]:
+        if self.style == "score":
+            return self._scored(value)[1]
         if self.style == "violations":
             return reported_violations(self._call(value), value, self.path)
         if self.style == "raises":
@@ -112,7 +131,7 @@ class Python(CompiledRule):
         if passed is None:
             raise CheckError(
                 f"it returned {plain_text(repr(result))[:60]}, not True or False. "
-                "Return a boolean, or set `style` to raises or violations"
+                "Return a boolean, or set `style` to raises, violations or score"
             )
         return [] if passed else [Objection(self.path, f"{self.options['callable']} returned False", value)]
 
@@ -137,11 +156,11 @@ class Python(CompiledRule):
         return super().paths() + self.argument_paths()
 
     def argument_paths(self) -> list[tuple[Steps, Place]]:
-        return [((*self.path, *steps), self.place / "bind" / at) for at, steps in enumerate(self.bound) if steps]
+        return [((*self.path, *steps), self.place / "bind" / at) for at, steps in self.bound.items() if steps]
 
     @property
     def _arguments(self) -> list[Steps]:
-        return [(*self.path, *steps) for steps in self.bound]
+        return [(*self.path, *steps) for steps in self.bound.values()]
 
     @property
     def modules(self) -> list[OwnModule]:

@@ -57,7 +57,7 @@ def crashes(target: Target) -> Iterator[Lead]:
 def _reports_faults(check: Check) -> bool:
     """Whether it is a validator, whose job is to say what is wrong with a malformed document."""
     assert check.rule is not None
-    return any(isinstance(rule, Python) and rule.style != "predicate" for rule in check.rule.tree())
+    return any(isinstance(rule, Python) and rule.style in ("raises", "violations") for rule in check.rule.tree())
 
 
 def _search(target: Target) -> list[_Crash]:

@@ -69,7 +69,10 @@ def _meanings(check: Check) -> Iterable[str]:
     assert check.rule is not None
     for rule in check.rule.tree():
         if isinstance(rule, Python):
-            arguments = ", ".join(one_line(format_path((*rule.path, *steps))) for steps in rule.bound)
+            arguments = ", ".join(
+                one_line(format_path((*rule.path, *steps))) + (f" as {one_line(key)}" if isinstance(key, str) else "")
+                for key, steps in rule.bound.items()
+            )
             keywords = ", and `kwargs` as keyword arguments" if rule.options["kwargs"] else ""
             yield (
                 f"{one_line(rule.options['callable'])} is called with the value at each of these paths as an argument "

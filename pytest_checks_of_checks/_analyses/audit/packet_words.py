@@ -82,4 +82,8 @@ STYLE_MEANINGS = {
         "Any other exception is a crash."
     ),
     "violations": "It gives what is wrong: nothing passes, and anything fails. An exception is a crash.",
+    "score": (
+        "It gives a score, which passes at or above `threshold` (at or below it, if `higher_is_better` is false). "
+        "An exception, NaN or None is a crash."
+    ),
 }

@@ -80,6 +80,8 @@ def _example(case: Case) -> Json:
     labels = {
         key: value
         for key, value in _written(case).items()
-        if key in ("provenance", "why", "targets", "at", "xfail", "only_for")
+        if key in ("provenance", "why", "targets", "at", "because", "xfail", "only_for")
     }
+    if case.label.is_by_row:
+        labels["only_for" if case.must_pass else "targets"] = sorted(case.only_for or ())
     return {"id": case.id, "example": case.document, **labels}
