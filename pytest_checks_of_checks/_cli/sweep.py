@@ -1,8 +1,8 @@
 """Run a suite's trusted checks over real outputs.
 
-JSON Lines are streamed, a CSV file gives a document for each row, and any other file is one
-document. It refuses while a gating check is not trusted. A malformed line, or a file that
-gives the checks nothing to read, is reported and makes the exit code 2.
+JSON Lines are streamed, a CSV file gives a document for each row, YAML each of its documents,
+and any other file is one. It refuses while a gating check is not trusted. A malformed line,
+or a file that gives the checks nothing to read, is reported and makes the exit code 2.
 
   checks-of-checks sweep replies.checks.yaml outputs.jsonl
   checks-of-checks sweep replies.checks.yaml log.csv --example-from=reply --parse=json
@@ -16,30 +16,34 @@ import io
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from .._api.library import apply_check
 from .._base.paths import PathError, parse_path
+from .._base.several import SeveralDocuments
 from .._base.text import count, printable, show, some, value_aside
 from .._base.values import Json
 from .._documents.encoding import checked_encoding
 from .._documents.globs import match_files
 from .._documents.json_lines import JSON_LINES
-from .._documents.source import DocumentError, Place, absolute
+from .._documents.source import DocumentError, Place, Source, absolute
 from .._documents.table_layout import Layout
 from .._documents.tables import checked_separator
 from .._loading.code_page import CodePageGuard
 from .._loading.reach import Reach, field_names
-from .._loading.rows import PARSE_CHOICES, Record, RowReading
+from .._loading.rows import BLOCK_CHOICES, PARSE_CHOICES, Record, RowReading
 from .._model.suite import Check, LoadedSuite
 from .._results.evaluation import Evaluation
+from .._rules.applying import fails_all_text, takes_whole_file
 from .._run.opening import require_trust
 from .._run.refusals import Refusal
 from .._usercode.originals import read_from
 from .console import BAD_INPUT, FAILED, FINE, Console, complain, opened, progress_bar
 
+_UNPARSED = "this was read as text, and a schema fails every string. Say what it is: --parse=json, yaml or toml."
 _WHERE_TO_LOOK = "Say where the outputs are with --rows or --example-from."
 
 
@@ -59,9 +63,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--rows", metavar="PATH", help="The list in each file whose items are the rows.")
     parser.add_argument("--example-from", metavar="PATH", help="The place in each row that holds the output.")
-    parser.add_argument(
-        "--parse", choices=PARSE_CHOICES, help="json: parse each output from a string. text: take each file as it is."
+    how = parser.add_mutually_exclusive_group()
+    how.add_argument(
+        "--parse", choices=PARSE_CHOICES, help="Read each file so, whatever its name; or each row's output, a string."
     )
+    how.add_argument("--blocks", choices=BLOCK_CHOICES, help="Take each fenced block of this language in Markdown.")
     parser.add_argument("--encoding", metavar="NAME", help="The files' encoding, such as windows-1251.")
     parser.add_argument("--separator", metavar="CHARACTER", help="What separates a table's cells; tab for a tab.")
     parser.add_argument("--header-row", type=int, metavar="LINE", help="The line of a table's header; 0 for none.")
@@ -121,6 +127,7 @@ def _reading(arguments: argparse.Namespace, suite: LoadedSuite) -> RowReading:
         rows=rows,
         example_from=example_from,
         parse=arguments.parse,
+        blocks=arguments.blocks,
         encoding=encoding,
         layout=Layout(separator, arguments.header_row),
         columns=(str(example_from[0]),) if example_from else (),
@@ -139,6 +146,7 @@ class _Sweep:
         self._suite, self._reading, self._console = evaluation.suite, reading, console
         self._shown, self._cwd = shown, cwd
         self._verdicts = {check: evaluation.result(check).verdict for check in self._suite.checks if check.rule}
+        self._tags: set[str] = set()
         self._hits: Counter[str] = Counter()
         self._errors: Counter[str] = Counter()
         self.reach = Reach(self._suite)
@@ -163,7 +171,8 @@ class _Sweep:
         if note := self._reading.code_page.notes.pop(file.path, None):
             complain(printable(f"{note.position.shown(self._cwd)}: note: {note.message}"))
         if self.documents + self.malformed == read_before:
-            self._pass_over(f"{file.name} holds no document.")
+            if not self._reading.blocks:  # most pages under a glob have none
+                self._pass_over(f"{file.name} holds no document.")
         elif self.reach.missed_file and self.failed == failed_before:
             self._pass_over(f"{file.name} has nothing at {self.paths_read}. {_WHERE_TO_LOOK}")
         elif self._first_misshapen:
@@ -200,15 +209,41 @@ class _Sweep:
         try:
             document = self._reading.document(record)
         except DocumentError as error:
-            self._reject(record.place, error, bar)
+            self._reject(record.place_of(error), error, bar)
             return
-        self.documents += 1
-        self.reach.add(document, is_row=record.row is not None)
+        if record.is_unparsed and self._fails_all_text:
+            self._reject(record.place, DocumentError(_UNPARSED), bar)
+            return
+        self._note_tags(record.place.source, bar)
         original = self._reading.whole_file(record)
         if original and not original.is_file():  # a pipe can't be read again
             original = None
+        checks: Iterable[Check] = self._verdicts
+        if not isinstance(document, SeveralDocuments):
+            self._check(record._replace(value=document), original, checks, bar)
+            return
+        for index, each in enumerate(document):
+            self._check(Record(index + 1, record.place / index, each), original, checks, bar)
+            checks = [check for check in checks if check.rule and not takes_whole_file(check.rule, original)]
+
+    @cached_property
+    def _fails_all_text(self) -> bool:
+        return any(check.rule and fails_all_text(check.rule) for check in self._verdicts)
+
+    def _note_tags(self, source: Source, bar: Any) -> None:
+        for tag, line in source.tags.items():
+            if tag not in self._tags:
+                self._tags.add(tag)
+                bar.clear()
+                place = Place.of_file(source.path, line).shown(self._cwd)
+                complain(printable(f"{place}: note: the custom YAML tag {tag} reads as the value under it."))
+
+    def _check(self, record: Record, original: Path | None, checks: Iterable[Check], bar: Any) -> None:
+        document = record.value
+        self.documents += 1
+        self.reach.add(document, is_row=record.row is not None)
         with read_from(original, document):
-            failures = [self._fails(check, document, record.place, bar) for check in self._verdicts]
+            failures = [self._fails(check, document, record.place, bar) for check in checks]
         self.failed += any(failures)
         if not any(failures) and self.reach.is_misshapen(document):
             self._misshapen += 1

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+from collections.abc import Callable
 from pathlib import Path
 
+from .._base.values import Json
 from .encoding import decode, read_bytes, unix_lines
+from .json_format import parse_strict
 from .pasting import paste_damage
 from .source import DocumentError, Source
 
@@ -23,12 +26,20 @@ def parse_source(path: Path, data: bytes) -> Source:
 
 def parse_text(path: Path, text: str) -> Source:
     """By the file's extension; without a known one, by the first format that gives an object."""
+    return _parse_as(path, text, FORMATS.get(path.suffix.lower()), _parse)
+
+
+def parse_example(path: Path, text: str, name: str) -> Source:
+    """In that format. As YAML, it may hold several documents and custom tags."""
+    return _parse_as(path, text, name, parse_example_text)
+
+
+def _parse_as(path: Path, text: str, name: str | None, parse: Callable[[Path, str, str], Source]) -> Source:
     text = unix_lines(text)
     if not text.strip():
         raise DocumentError("the file is empty.", 1)
-    name = FORMATS.get(path.suffix.lower())
     try:
-        return _parse(path, text, name) if name else _parse_any(path, text)
+        return parse(path, text, name) if name else _parse_any(path, text)
     except DocumentError as error:
         damage = paste_damage(text, tabs_matter=name == "yaml")
         if damage is None or error.recovered:
@@ -57,3 +68,17 @@ def _parse_any(path: Path, text: str) -> Source:
 def _parse(path: Path, text: str, name: str) -> Source:
     # A project that has only JSON never pays for importing the other parsers.
     return Source(path, *importlib.import_module(f"{__package__}.{name}_format").parse(text))
+
+
+def parse_example_text(path: Path, text: str, name: str) -> Source:
+    """The same for a part of a file, with no guess at the cause of an error."""
+    if name != "yaml":
+        return _parse(path, text, name)
+    return Source(path, *importlib.import_module(f"{__package__}.yaml_format").parse_example(text))
+
+
+def parse_string(text: str, name: str) -> Json:
+    """A value that holds a document, such as a model's reply. JSON is held to its standard there."""
+    if name == "json":
+        return parse_strict(unix_lines(text))
+    return _parse(Path(), unix_lines(text), name).value

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -29,6 +29,8 @@ class Source:
     path: Path
     value: Json = None
     locate: Locator = field(default=lambda steps: None, repr=False)
+    #: The custom YAML tags that were passed over, each with its first line.
+    tags: Mapping[str, int] = field(default_factory=dict)
 
 
 class Position(NamedTuple):

@@ -13,6 +13,7 @@ from typing import Any
 import yaml
 
 from .._base import limits
+from .._base.several import SeveralDocuments
 from .._base.text import show
 from .._base.values import MISSING, Json, Steps
 from .json_format import finite
@@ -65,7 +66,9 @@ class _Node:
 
 
 class _Builder:
-    def __init__(self) -> None:
+    def __init__(self, *, passes_over_tags: bool) -> None:
+        self._passes_over_tags = passes_over_tags
+        self.tags: dict[str, int] = {}
         self.documents: list[_Node] = []
         self.duplicates: list[tuple[int | None, str]] = []
         self.lines: dict[int, tuple[Json, dict[str, int]]] = {}
@@ -76,7 +79,10 @@ class _Builder:
     def feed(self, event: Any, line: int) -> None:
         tag = getattr(event, "tag", None)
         if tag and tag not in _TEXT_TAGS and tag not in _OTHER_TAGS:
-            raise DocumentError(f"the YAML tag {show(tag)} has no JSON value. Remove it, or quote the value.")
+            if not self._passes_over_tags:
+                raise DocumentError(f"the YAML tag {show(tag)} has no JSON value. Remove it, or quote the value.")
+            self.tags.setdefault(tag.replace(_TAG, "!!"), line)
+            tag = None
         if isinstance(event, yaml.ScalarEvent):
             is_typed = tag not in _TEXT_TAGS if tag else not event.style
             value = self._scalar(event.value) if is_typed else event.value
@@ -101,6 +107,8 @@ class _Builder:
                 for key, value in merged.items():
                     node.value.setdefault(key, value)
             self._add(node, node.anchor, node.line)
+        elif isinstance(event, yaml.DocumentStartEvent):
+            self._anchors.clear()  # an alias reaches no other document
 
     def _scalar(self, text: str) -> Json:
         is_key = bool(self._open) and self._wants_key(self._open[-1])
@@ -155,9 +163,28 @@ class _Builder:
 
 
 def parse(text: str) -> tuple[Json, Locator]:
+    builder = _built(text, passes_over_tags=False)
+    first, *others = _documents(builder)
+    if others:
+        raise DocumentError("a second YAML document starts here. Keep one in each file.", others[0].line)
+    return _located(first, builder)
+
+
+def parse_example(text: str) -> tuple[Json, Locator, dict[str, int]]:
+    """Another tool's file, which may hold several documents and that tool's own tags. Those come last."""
+    builder = _built(text, passes_over_tags=True)
+    documents = _documents(builder)
+    root = documents[0]
+    if len(documents) > 1:
+        root = _Node(SeveralDocuments([each.value for each in documents], [each.line for each in documents]), root.line)
+        builder.lines[id(root.value)] = root.value, {str(index): each.line for index, each in enumerate(documents)}
+    return *_located(root, builder), builder.tags
+
+
+def _built(text: str, *, passes_over_tags: bool) -> _Builder:
     # A tool that puts a comment on top of a file leaves its byte-order mark on the next line.
     text = text.replace("\n\ufeff", "\n")
-    builder, line = _Builder(), 1
+    builder, line = _Builder(passes_over_tags=passes_over_tags), 1
     try:
         for event in yaml.parse(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
             line = event.start_mark.line + 1 if event.start_mark else line
@@ -176,10 +203,16 @@ def parse(text: str) -> tuple[Json, Locator]:
         raise DocumentError(f"this is not valid YAML: {cause}.", mark.line + 1 if mark else line) from None
     except (yaml.YAMLError, ValueError) as error:
         raise DocumentError(f"this is not valid YAML: {str(error).splitlines()[0]}.") from None
-    documents = [node for node in builder.documents if node.text != ""] or builder.documents[:1]
-    if len(documents) > 1:
-        raise DocumentError("a second YAML document starts here. Keep one in each file.", documents[1].line)
-    root = documents[0] if documents else _Node(None, 1)
+    return builder
+
+
+def _documents(builder: _Builder) -> list[_Node]:
+    """Without those that hold nothing, such as the one after a last `---`."""
+    filled = [node for node in builder.documents if node.text != "" or node.value is not None]
+    return filled or builder.documents[:1] or [_Node(None, 1)]
+
+
+def _located(root: _Node, builder: _Builder) -> tuple[Json, Locator]:
     lines = builder.lines
 
     def locate(steps: Steps) -> int:

@@ -11,6 +11,7 @@ from typing import TypeAlias
 
 from .._base.answers import CheckError
 from .._base.values import Json
+from .._rules.applying import objections
 from .._rules.base import CompiledRule
 from .._usercode.originals import read_from
 from .._usercode.randomness import seeded
@@ -33,13 +34,13 @@ def in_process(rule: CompiledRule, limit: CallLimit = contextlib.nullcontext) ->
 class _BuiltinRunner(Runner):
     def __init__(self, rule: CompiledRule) -> None:
         super().__init__()
-        self._violations = rule.violations
+        self._rule = rule
 
     def _answer(self, document: Json, file: Path | None, seed: int, whole: bool) -> Reply:
         try:
             if whole:
-                return Reply(list(self._violations(document)))
-            for objection in self._violations(document):
+                return Reply(list(objections(self._rule, document)))
+            for objection in objections(self._rule, document):
                 return Reply((objection,))
             return _PASSED
         except CheckError as error:

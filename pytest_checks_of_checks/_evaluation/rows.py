@@ -10,11 +10,13 @@ from .._base.answers import CheckError, Objection
 from .._judgment.panel import panel_row
 from .._model.row import ELSEWHERE, FAIL, PASS, Row
 from .._model.suite import Check, LoadedSuite
+from .._rules.applying import objections
 from .._rules.base import Twin
 from .passes import Pass
 from .requests import SentRule
 from .runner import Failure, Runner, Trouble
 from .runners import Runners
+from .unparsed import unread_cases
 
 #: A flip that happens one time in ten stays hidden under this many seeds about once in a thousand.
 _SEEDS = 64
@@ -30,6 +32,7 @@ def compute_row(suite: LoadedSuite, check: Check, runners: Runners) -> Row:
     else:
         passes.run_here()
     passes.repeat_random_cases()
+    passes.discount_unread_cases()
     row = passes.row()
     for name, twin in declared_twins(check).items():
         runner = runners.for_cases(check, SentRule(suite.recipe(check), twin.edit), row.slowest)
@@ -96,6 +99,12 @@ class _Passes:
                     second.take_from(again, index)
             steady = [index for index in steady if again.cells[index] == first.cells[index]]
 
+    def discount_unread_cases(self) -> None:
+        for index in unread_cases(self._suite, self._check):
+            for each in (self._first, self._second):
+                if each.cells[index] == FAIL and not self._suite.cases[index].must_pass:
+                    each.cells[index] = ELSEWHERE
+
     def row(self) -> Row:
         first, second = self._first, self._second
         failures = {**second.failures, **first.failures}
@@ -139,5 +148,5 @@ def violations_of(suite: LoadedSuite, check: Check, row: Row, index: int) -> lis
     if row.cells[index] in (FAIL, ELSEWHERE):
         # The pass stopped at the first violation, before whatever times out.
         with contextlib.suppress(CheckError):
-            found.extend(check.rule.violations(suite.documents[index]))
+            found.extend(objections(check.rule, suite.documents[index]))
     return found

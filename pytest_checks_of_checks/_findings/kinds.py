@@ -72,6 +72,24 @@ class Kind(enum.Enum):
         "A table is not Unicode, and was read as Windows-1252.",
         "Save it as UTF-8, or name its `encoding`.",
     )
+    READ_AS_TEXT = _Entry(
+        "read-as-text",
+        "note",
+        "A schema fails a file only because it was read as text. That is no kill.",
+        "Say how to read it, with `parse`.",
+    )
+    CUSTOM_TAG = _Entry(
+        "custom-tag",
+        "note",
+        "A custom YAML tag was read as the value under it.",
+        "Nothing, unless a check must see the tag: a `command` does.",
+    )
+    UNEVALUATED_KEYWORD = _Entry(
+        "unevaluated-keyword",
+        "note",
+        "A keyword of OpenAPI or Kubernetes checks nothing here.",
+        "Name the `dialect`, or cover it with another check.",
+    )
     UNPINNED_CLAUSE = _Entry(
         "unpinned-clause",
         "warning",

@@ -16,7 +16,7 @@ from .._base.values import identity, size_of
 from .._documents.source import Place, relative
 from .._findings.finding import Finding
 from .._findings.problems import Problems
-from .._model.suite import Case, Check
+from .._model.suite import Case, Check, singles_of
 from .._rules.command import Command
 from .code_page import CodePageGuard
 from .example_files import TableContext
@@ -57,6 +57,8 @@ class CaseMerger:
         self._good: dict[str, Case] = {}
         self._bad: list[Case] = []
         self._examples: dict[str, Case] = {}
+        #: Each document of the known-good examples that have several.
+        self._singles: dict[str, Case] = {}
         self._by_own_id: dict[str, dict[Path, Case]] = {}
         self._absent: set[str] = set()
 
@@ -105,6 +107,7 @@ class CaseMerger:
             self._by_own_id.setdefault(case.id, {})[path] = self._examples[named.id] = named
             if case.must_pass:
                 self._good[named.id] = named
+                self._singles.update({each.id: each for each in named.singles if each.whole})
             else:
                 self._bad.append(named)
         good = {identity(case.document): case for case in self._good.values()} if self._bad else {}
@@ -132,7 +135,7 @@ class CaseMerger:
         for index, name in enumerate(mutation.applies_to):
             place = mutation.label.place / "applies_to" / index
             candidates = {file: case for file, case in self._by_own_id.get(name, {}).items() if case.id in usable}
-            example = candidates.get(path) or usable.get(name)
+            example = candidates.get(path) or usable.get(name) or self._singles.get(name)
             if example is not None and example.id in examples:
                 self._problems.add(place, f"duplicate id {show(name)}. List it once.")
             elif example is not None:
@@ -149,13 +152,16 @@ class CaseMerger:
     def _within_limits(self, examples: list[Case], plans: list[_Plan]) -> bool:
         """Decided before any mutant is kept, so that a refusal costs little memory."""
         sizes = {case.id: size_of(case.document) for case in examples}
+        own_size = sum(sizes.values())
+        sizes.update({each.id: size_of(each.document) for each in singles_of(examples) if each.whole})
         most_cases = limits.CELLS // self._check_count
 
         def excess(*, exactly: bool) -> str | None:
-            total, size = len(examples), sum(sizes.values())
+            total, size = len(examples), own_size
             for _, mutation, name, bases in plans:
                 if total > most_cases or size > limits.SUITE_BYTES:
                     break
+                bases = singles_of(bases) if self._singles else bases
                 if mutation.can_multiply:
                     size += sum(mutation.growth(base.document) for base in bases)
                 # "*" counts only where it changes something.
@@ -168,7 +174,7 @@ class CaseMerger:
             return "its cases come to more JSON than the limit of 1 GB" if size > limits.SUITE_BYTES else None
 
         # Where even trying "*" on every example is past the limit, the refusal must not wait for the tries.
-        can_count = sum(len(plan.bases) for plan in plans) <= limits.CELLS
+        can_count = sum(len(singles_of(plan.bases) if self._singles else plan.bases) for plan in plans) <= limits.CELLS
         reason = excess(exactly=False)
         if reason and can_count:
             reason = excess(exactly=True)

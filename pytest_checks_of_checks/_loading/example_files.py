@@ -23,10 +23,10 @@ from .._rules.combinators import read_condition
 from .._rules.context import Context, Input
 from .code_page import CodePageGuard
 from .labels import Where
-from .rows import PARSE_CHOICES, Record, RowReading, field_of
+from .rows import BLOCK_CHOICES, PARSE_CHOICES, Record, RowReading, field_of
 
 FILE_KEYS: Keys = {
-    **dict.fromkeys(["file", "rows", "example_from", "id_from", "parse", "encoding", "separator"], str),
+    **dict.fromkeys(["file", "rows", "example_from", "id_from", "parse", "blocks", "encoding", "separator"], str),
     "where": dict,
     "header_row": int,
 }
@@ -38,6 +38,7 @@ class Example(NamedTuple):
     origin: Place | None = None
     #: The file, when the document is all of it.
     file: Path | None = None
+    is_unparsed: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,18 +72,23 @@ class FileExamples:
             rows=paths.get("rows"),
             example_from=paths.get("example_from", ()),
             parse=fields.get("parse"),
+            blocks=fields.get("blocks"),
             encoding=options.get("encoding"),
             layout=Layout(options.get("separator"), fields.get("header_row")),
             columns=tuple(str(steps[0]) for steps in named if steps),
             spellings=tables.spellings,
         )
         self._files: set[Path] = set()
+        self._tags: dict[str, Place] = {}
         self._passed_over: list[Record] = []
         self._taken: set[tuple[Path, int | None]] = set()
 
     def _reading_options(self) -> dict[str, str]:
         fields, place, problems = self._fields, self._place, self._context.problems
         problems.choice(fields.get("parse", "json"), place / "parse", PARSE_CHOICES)
+        problems.choice(fields.get("blocks", "json"), place / "blocks", BLOCK_CHOICES)
+        if "parse" in fields and "blocks" in fields:
+            problems.add(place / "parse", "`blocks` says how to read the file already. Keep one of the two.")
         problems.at_least(fields.get("header_row", 1), place / "header_row", 0)
         options = {}
         for key, checked in (("encoding", checked_encoding), ("separator", checked_separator)):
@@ -101,6 +107,9 @@ class FileExamples:
         examples = [each for name in self._names(folder) for each in self._from_file(name, absolute(folder / name))]
         if not examples and len(problems.errors) == errors_before:
             problems.add(self._place, printable(f"this entry gives no example. {self._why_none()}"))
+        if self._tags:
+            message = f"a custom YAML tag reads as the value under it, so no check sees {some(list(self._tags), 5)}."
+            problems.warn(Kind.CUSTOM_TAG, next(iter(self._tags.values())), printable(message))
         return examples
 
     def _names(self, folder: Path) -> list[str]:
@@ -118,9 +127,9 @@ class FileExamples:
     def _from_file(self, name: str, path: Path) -> Iterator[Example]:
         problems = self._context.problems
         try:
-            records = list(self._reading.records(path, load=self._context.read))
+            records = list(self._reading.records(path, load=self._context.read_example))
             self._note(path, records)
-            if not records:
+            if not records and not self._reading.blocks:  # most pages under a glob have none
                 raise DocumentError("the file has no rows, so it gives no example.")
         except DocumentError as error:
             problems.unreadable(path, error)
@@ -135,12 +144,19 @@ class FileExamples:
             self._taken.add((path, record.row))
             try:
                 document = self._reading.document(record)
-                yield Example(self._id(name, record), document, record.place, self._reading.whole_file(record))
+                whole = self._reading.whole_file(record)
+                yield Example(self._id(name, record), document, record.place, whole, record.is_unparsed)
             except DocumentError as error:
-                problems.add(record.place, str(error))
+                problems.add(record.place_of(error), str(error))
 
     def _note(self, path: Path, records: list[Record]) -> None:
-        if path not in self._context.inputs:  # the context has noted those that it read
+        sources = dict.fromkeys(record.place.source for record in records)
+        tags = [tag for source in sources for tag in source.tags.items()]
+        for tag, line in tags:
+            self._tags.setdefault(tag, Place.of_file(path, line))
+        if tags or self._reading.overrules_name(path):  # its values don't tell all that a review has seen
+            self._context.inputs[path] = Input(digest_bytes(read_bytes(path)))
+        elif path not in self._context.inputs:  # the context has noted those that it read
             content = [None if isinstance(each.value, DocumentError) else each.value for each in records]
             self._context.inputs[path] = Input(digest_bytes(read_bytes(path)), content)
 
@@ -155,7 +171,8 @@ class FileExamples:
 
     def _why_none(self) -> str:
         if not (self._where and self._passed_over):
-            return "The file has no rows."
+            blocks = self._reading.blocks
+            return f"No fenced block there has the language {blocks}." if blocks else "The file has no rows."
         labels = [self._where.label(each.value) for each in self._passed_over]
         first_row = self._passed_over[0].value
         if all(label is MISSING for label in labels) and isinstance(first_row, dict):

@@ -126,6 +126,6 @@ class SetReader:
             found.append(Example(fields["id"], fields["example"]))
         elif "id" in fields and len(problems.errors) > errors_before:
             yield fields["id"], None
-        for name, document, origin, file in found:
-            case = Case(name, kind, document, label, only_for, origin=origin, file=file) if label else None
+        for name, document, origin, file, is_unparsed in found:
+            case = Case(name, kind, document, label, only_for, None, origin, file, is_unparsed) if label else None
             yield name, case

@@ -9,6 +9,7 @@ from itertools import islice
 from .._base import limits
 from .._base.answers import CheckError
 from .._base.paths import read
+from .._base.several import SeveralDocuments
 from .._base.text import printable, show, some
 from .._base.values import MISSING, Json, Steps, as_json, deep_copy, depth_of
 from .._documents.source import Place
@@ -75,6 +76,25 @@ class Mutation:
         text, old, new = read(document, self.path), self.operator.options["old"], self.operator.options["new"]
         return text.count(old) * max(len(new) - len(old), 0) if isinstance(text, str) else 0
 
+    def applied_to(self, example: Case) -> list[tuple[Case, Json]]:
+        """Each document of the example that it changes, with the result. NotApplicableError when there is none."""
+        several = example.document
+        if not isinstance(several, SeveralDocuments):
+            return [(example, mutate(self.operator, self.path, example.document))]
+        singles, changed, refusals = example.singles, {}, []
+        for index, single in enumerate(singles):
+            try:
+                changed[index] = mutate(self.operator, self.path, single.document)
+            except NotApplicableError as refusal:
+                refusals.append(refusal)
+        if not changed:
+            raise refusals[0]
+        if example.must_pass:
+            return [(singles[index], document) for index, document in changed.items()]
+        # Nothing says which of its documents makes it bad, so they stay together.
+        documents = [changed.get(index, document) for index, document in enumerate(several)]
+        return [(example, SeveralDocuments(documents, several.lines))]
+
     def cases(self, name: str, examples: Sequence[Case], problems: Problems) -> Iterator[Case]:
         everywhere = self.applies_to is None
         refusals: dict[str, list[str]] = {}
@@ -83,7 +103,7 @@ class Mutation:
         made = False
         for example in examples:
             try:
-                document = mutate(self.operator, self.path, example.document)
+                changed = self.applied_to(example)
             except NotApplicableError as error:
                 refusals.setdefault(str(error), []).append(show(example.id))
                 continue
@@ -92,10 +112,11 @@ class Mutation:
                 return
             made = True
             if self.is_variant:
-                yield self._variant(name, example, document, labels, problems)
+                yield from (self._variant(name, base, document, labels, problems) for base, document in changed)
                 continue
             reached |= self.label.targets if example.only_for is None else example.only_for
-            yield Case(f"{name}@{example.id}", "mutant", document, self.label, example.only_for, example)
+            for base, document in changed:
+                yield Case(f"{name}@{base.id}", "mutant", document, self.label, base.only_for, base)
         if not everywhere:
             for reason, ids in islice(refusals.items(), _REFUSALS_SHOWN):
                 self._refuse(name, some(ids), reason, problems)
@@ -120,7 +141,8 @@ class Mutation:
                 message = f"only a bad case can be a known gap, and {show(example.id)} is good. Narrow `applies_to`."
                 problems.add(self.label.place / "xfail", message)
         only_for = example.only_for if self.only_for is None else self.only_for & (example.only_for or self.only_for)
-        return Case(f"{name}@{example.id}", example.kind, document, labels[example.label], only_for, example)
+        variant = Case(f"{name}@{example.id}", example.kind, document, labels[example.label], only_for, example)
+        return variant._replace(is_unparsed=example.is_unparsed and isinstance(document, str))
 
     def _refuse(self, name: str, examples: str, reason: str, problems: Problems) -> None:
         message = f"the {self.noun} {show(name)} can't be applied to {examples}: {reason}."

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from .._base.answers import CheckError
 from .._base.paths import read
 from .._base.values import MISSING, Json
-from .._model.suite import Check, LoadedSuite
+from .._model.suite import Check, LoadedSuite, singles_of
 from .._rules.base import CompiledRule
 
 
@@ -17,7 +17,7 @@ class Reach:
     def __init__(self, suite: LoadedSuite) -> None:
         rules = {check: check.rule for check in suite.checks if check.rule}
         self._rules = list(rules.values())
-        good = [case.document for case in suite.good]
+        good = [case.document for case in singles_of(suite.good)]
         self._good_types = set(map(type, good))
         reached = [self._reaches(document) for document in good]
         self._is_always_expected = all(reached)

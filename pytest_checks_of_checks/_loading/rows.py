@@ -1,4 +1,4 @@
-"""Which parts of a file are documents: all of it, or the rows of JSON Lines, a table or a list."""
+"""Which parts of a file are documents: all of it, or its rows, which may be lines, blocks or a list's items."""
 
 from __future__ import annotations
 
@@ -10,18 +10,21 @@ from typing import NamedTuple
 
 from .._base import limits
 from .._base.paths import format_path, read
+from .._base.several import SeveralDocuments
 from .._base.text import did_you_mean, printable
 from .._base.values import MISSING, Json, Steps, kind_of
-from .._documents.encoding import decode, decode_legacy, read_bytes, unix_lines
-from .._documents.json_format import parse_strict
+from .._documents.encoding import decode, decode_legacy, read_bytes
 from .._documents.json_lines import JSON_LINES, json_lines
-from .._documents.reading import FORMATS, parse_text, read_source
+from .._documents.markdown_blocks import fenced_blocks
+from .._documents.reading import FORMATS, parse_example, parse_string, parse_text
 from .._documents.source import DocumentError, Place, Source
 from .._documents.table_layout import Layout
 from .._documents.tables import TABLES, rows_of_text
 from .code_page import CodePageGuard
 
-PARSE_CHOICES = ("json", "text")
+BLOCK_CHOICES = ("json", "yaml", "toml")
+PARSE_CHOICES = (*BLOCK_CHOICES, "text")
+_TABLE, _LINES, _BLOCKS, _TEXT = "table", "lines", "blocks", "text"
 
 
 class Record(NamedTuple):
@@ -30,6 +33,26 @@ class Record(NamedTuple):
     row: int | None
     place: Place
     value: Json
+    #: The format of the string that the example is in, if it is in one.
+    string_of: str | None = None
+    #: It is text only because nothing says what else it is.
+    is_unparsed: bool = False
+
+    def place_of(self, error: DocumentError) -> Place:
+        """The lines of a string are those of the file only where it is all of the file."""
+        is_whole_text = self.row is None and self.place.line is None
+        return Place.of_file(self.place.source.path, error.line) if is_whole_text else self.place
+
+
+def _read_example(path: Path) -> Source:
+    return parse_example(path, decode(read_bytes(path)), FORMATS[path.suffix.lower()])
+
+
+def _form_by_name(path: Path) -> str:
+    suffix = path.suffix.lower()
+    if suffix in JSON_LINES:
+        return _LINES
+    return _TABLE if suffix in TABLES else FORMATS.get(suffix, _TEXT)
 
 
 @dataclass(frozen=True)
@@ -38,6 +61,7 @@ class RowReading:
     rows: Steps | None = None
     example_from: Steps = ()
     parse: str | None = None
+    blocks: str | None = None
     encoding: str | None = None
     layout: Layout = field(default_factory=Layout)
     #: The columns that a table must have, and those that it may.
@@ -45,28 +69,84 @@ class RowReading:
     spellings: Collection[str] = ()
 
     def is_table(self, path: Path) -> bool:
-        return self.parse != "text" and path.suffix.lower() in TABLES
+        return self._form(_form_by_name(path)) == _TABLE
+
+    def overrules_name(self, path: Path) -> bool:
+        """Whether the file is parsed in another way than its name says."""
+        own = _form_by_name(path)
+        return self._form(own) not in (own, _TEXT)
+
+    def _form(self, own: str) -> str:
+        """How a file is read whose name says `own`."""
+        if self.blocks:
+            return _BLOCKS
+        return own if self.parse is None or self._parses_strings(own) else self.parse
+
+    def _parses_strings(self, own: str) -> bool:
+        """Whether `parse` is about each example, as a string, and not about the file."""
+        if self.parse not in BLOCK_CHOICES:
+            return False
+        picks_examples = self.rows is not None or bool(self.example_from)
+        if own == _TEXT:
+            return self.parse == "json" and not self._looks_inside
+        if own == _LINES:
+            return self.parse == "json" or bool(self.example_from)
+        return picks_examples
+
+    @property
+    def _looks_inside(self) -> bool:
+        return self.rows is not None or bool(self.columns)
 
     def records(
-        self, path: Path, stream: io.BufferedReader | None = None, *, load: Callable[[Path], Source] = read_source
+        self, path: Path, stream: io.BufferedReader | None = None, *, load: Callable[[Path], Source] = _read_example
     ) -> Iterator[Record]:
-        """A stream holds JSON Lines, unless it is to be text. DocumentError when the file gives nothing."""
-        is_table = stream is None and self.is_table(path)
-        if self.layout != Layout() and not is_table:
+        """A stream holds JSON Lines, unless something says otherwise. DocumentError when the file gives nothing."""
+        own = _form_by_name(path) if stream is None else _LINES
+        form = self._form(own)
+        string_of = self.parse if self._parses_strings(own) else None
+        if self.layout != Layout() and form != _TABLE:
             raise DocumentError("`separator` and `header_row` are for a .csv or .tsv file. Remove them.")
-        if is_table:
-            yield from self._numbered(path, self._table_rows(path))
-        elif self.parse == "text":
-            data = read_bytes(path) if stream is None else _read_all(stream)
-            yield from self._whole_or_listed(Place.of_file(path), decode(data, self.encoding))
-        elif stream is not None or path.suffix.lower() in JSON_LINES:
+        if form == _TABLE:
+            yield from self._numbered(path, self._table_rows(path), string_of)
+        elif form == _LINES:
             stream = stream or io.BufferedReader(io.BytesIO(read_bytes(path)))
-            yield from self._numbered(path, json_lines(stream, self.encoding))
-        elif path.suffix.lower() in FORMATS:
-            source = parse_text(path, decode(read_bytes(path), self.encoding)) if self.encoding else load(path)
-            yield from self._whole_or_listed(Place(source), source.value)
+            yield from self._numbered(path, json_lines(stream, self.encoding), string_of)
+        elif form == _BLOCKS:
+            yield from self._in_blocks(path, self._text(path, stream))
+        elif form == _TEXT:
+            whole = Record(None, Place.of_file(path), self._text(path, stream), string_of, self.parse is None)
+            yield from self._whole_or_rows(whole)
+        elif source := self._string_of_json(path, own):
+            yield Record(None, Place(source), source.value, "json")
         else:
-            yield from self._whole_or_listed(Place.of_file(path), decode(read_bytes(path), self.encoding))
+            is_plain = form == own and not self.encoding
+            source = load(path) if is_plain else parse_example(path, self._text(path, stream), form)
+            yield from self._whole_or_rows(Record(None, Place(source), source.value, string_of))
+
+    def _text(self, path: Path, stream: io.BufferedReader | None = None) -> str:
+        return decode(read_bytes(path) if stream is None else _read_all(stream), self.encoding)
+
+    def _string_of_json(self, path: Path, own: str) -> Source | None:
+        """With `parse: json`, a data file that is one string has its example in that string."""
+        if self.parse != "json" or own not in BLOCK_CHOICES or self._parses_strings(own):
+            return None
+        try:
+            source = parse_text(path, self._text(path))
+        except DocumentError:
+            return None
+        return source if isinstance(source.value, str) else None
+
+    def _in_blocks(self, path: Path, text: str) -> Iterator[Record]:
+        found: list[Record] = []
+        for block in fenced_blocks(text):
+            if block.format == self.blocks:
+                place = Place.of_file(path, block.line)
+                try:
+                    source = block.parsed(path)
+                    found += self._rows_in(Record(None, Place(source), source.value))
+                except DocumentError as error:
+                    found.append(Record(None, Place.of_file(path, error.line) if error.line else place, error))
+        return _counted(found)
 
     def _table_rows(self, path: Path) -> Iterator[tuple[int, Json]]:
         data = read_bytes(path)
@@ -78,36 +158,53 @@ class RowReading:
                 self.code_page.admit(path, data)
         return rows_of_text(text, self.layout, self.columns, self.spellings)
 
-    def _numbered(self, path: Path, lines: Iterable[tuple[int, Json]]) -> Iterator[Record]:
+    def _numbered(self, path: Path, lines: Iterable[tuple[int, Json]], string_of: str | None) -> Iterator[Record]:
         if self.rows is not None:
             raise DocumentError("`rows` is for a list inside a JSON, YAML or TOML file. Remove it.")
         for row, (line, value) in enumerate(lines, 1):
-            yield Record(row, Place.of_file(path, line), value)
+            yield Record(row, Place.of_file(path, line), value, string_of)
 
-    def _whole_or_listed(self, place: Place, value: Json) -> Iterator[Record]:
-        if self.rows is None:
-            yield Record(None, place, value)
+    def _whole_or_rows(self, whole: Record) -> Iterable[Record]:
+        if self.rows is None and not self._splits(whole.value):
+            return [whole]
+        return _counted(self._rows_in(whole))
+
+    def _splits(self, value: Json) -> bool:
+        """An entry that picks from several documents takes them for rows."""
+        return isinstance(value, SeveralDocuments) and self._looks_inside
+
+    def _rows_in(self, record: Record) -> Iterator[Record]:
+        if self._splits(record.value):
+            for index, document in enumerate(record.value):
+                yield from self._rows_in(record._replace(place=record.place / index, value=document))
             return
-        rows = read(value, self.rows)
+        if self.rows is None:
+            yield record
+            return
+        rows = read(record.value, self.rows)
         if not isinstance(rows, list):
             raise DocumentError(f"`rows` needs a list at {format_path(self.rows)}, which is {kind_of(rows)}.")
         for index, row in enumerate(rows):
-            yield Record(index + 1, Place(place.source, (*self.rows, index)), row)
+            yield record._replace(place=Place(record.place.source, (*record.place.steps, *self.rows, index)), value=row)
 
     def document(self, record: Record) -> Json:
         if isinstance(record.value, DocumentError):
             raise record.value
         document = field_of(record.value, self.example_from, "example_from")
-        if self.parse != "json":
+        if record.string_of is None:
             return document
         if not isinstance(document, str):
-            raise DocumentError(f"`parse: json` needs a string, not {kind_of(document)}.")
-        return parse_strict(unix_lines(document))
+            raise DocumentError(f"`parse: {record.string_of}` needs a string, not {kind_of(document)}.")
+        return parse_string(document, record.string_of)
 
     def whole_file(self, record: Record) -> Path | None:
         """The record's file, when its document is all of that."""
         is_whole = record.row is None and not self.example_from
         return record.place.source.path if is_whole else None
+
+
+def _counted(records: Iterable[Record]) -> Iterator[Record]:
+    return (record._replace(row=row) for row, record in enumerate(records, 1))
 
 
 def field_of(row: Json, steps: Steps, key: str) -> Json:

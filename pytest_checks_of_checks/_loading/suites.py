@@ -14,7 +14,7 @@ from .._findings.finding import Finding
 from .._findings.problems import Keys, Problems
 from .._model.annotations import Expected, Waiver
 from .._model.subject import Subject
-from .._model.suite import Case, Check, ExampleSet, LoadedSuite, beside
+from .._model.suite import Case, Check, ExampleSet, LoadedSuite, beside, singles_of
 from .._rules.context import Context, Input
 from .annotations import check_expected, read_waivers
 from .answers import read_answers, warn_of_unread_answers
@@ -89,7 +89,7 @@ def read_suite(
     cases_are_whole = len(problems.errors) == errors_before and not any(merger.set_errors.values())
     if cases_are_whole and entry.value.keys() == fields.keys():
         _require_good_examples(entry, checks, cases, problems)
-        require_subjects(checks, cases, place, problems)
+        require_subjects(checks, singles_of(cases), place, problems)
     if "expected" in fields:
         bad_cases = dict.fromkeys(case.id for case in cases if not case.must_pass) if cases_are_whole else None
         check_expected(fields["expected"], place / "expected", ids, bad_cases, problems)

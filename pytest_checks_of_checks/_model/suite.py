@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from .._base.paths import read
+from .._base.several import SeveralDocuments
 from .._base.values import Json, Steps
 from .._documents.source import Place
 from .._findings.finding import Finding
@@ -60,6 +61,21 @@ class Case(NamedTuple):
     origin: Place | None = None
     #: The file, when the document is all of it.
     file: Path | None = None
+    #: It was read as text only because nothing says what else it is.
+    is_unparsed: bool = False
+    #: The example with several documents that this is one of.
+    whole: Case | None = None
+
+    @property
+    def singles(self) -> list[Case]:
+        """Itself or, where it has several documents, a case for each. Changes are made to these."""
+        if not isinstance(self.document, SeveralDocuments):
+            return [self]
+        each = self._replace(file=None, whole=self)
+        return [
+            each._replace(id=f"{self.id}#{index + 1}", document=document, origin=self.origin and self.origin / index)
+            for index, document in enumerate(self.document)
+        ]
 
     @property
     def must_pass(self) -> bool:
@@ -80,6 +96,10 @@ class Case(NamedTuple):
         if check.rule is not None or self.must_pass:
             return True
         return check.id in self.label.targets or (self.kind == "bad" and not self.label.targets)
+
+
+def singles_of(cases: Iterable[Case]) -> list[Case]:
+    return [each for case in cases for each in case.singles]
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,7 +204,12 @@ class LoadedSuite:
     @cached_property
     def good_examples(self) -> tuple[Case, ...]:
         """Those that a mutation or a variant can be applied to."""
-        return tuple(case for case in self.good if case.base is None)
+        return tuple(singles_of(case for case in self.good if case.base is None))
+
+    @cached_property
+    def labelled(self) -> tuple[Case, ...]:
+        """The cases, with a good one for each document of a good file. Those of a bad file have no label."""
+        return (*singles_of(self.good), *self.cases[len(self.good) :])
 
     @cached_property
     def documents(self) -> list[Json]:
@@ -207,6 +232,10 @@ class LoadedSuite:
     def placed(self) -> list[int]:
         """The cases that say where or why they must fail."""
         return [index for index, case in enumerate(self.cases) if case.label.names_a_reason]
+
+    @cached_property
+    def unparsed(self) -> list[int]:
+        return [index for index, case in enumerate(self.cases) if case.is_unparsed]
 
     def recipe(self, check: Check) -> Recipe:
         assert check.rule is not None

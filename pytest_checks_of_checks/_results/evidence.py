@@ -92,7 +92,7 @@ def case_evidence(suite: LoadedSuite, base: Path) -> list[CaseEvidence]:
                 small.add(case.id)
             cases.append(replace(entry, lines=shown_lines(text[:_SHOWN_CHARACTERS]), left_out=left_out))
             continue
-        position = positions[case.base.id]
+        position = positions[(case.base.whole or case.base).id]
         edit: Splice | ChangedPart
         if case.base.id in small and len(text := document_text(case.document)) <= _SHOWN_CHARACTERS:
             edit = _splice(cases[position].lines, shown_lines(text))

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .._base.paths import format_path, read
-from .._base.text import nearest, show, some
+from .._base.text import nearest, printable, show, some
 from .._base.values import MISSING, Json, Steps
 from .._evaluation.rows import violations_of
+from .._evaluation.unparsed import READ_AS_TEXT, SAY_HOW_TO_PARSE, unread_cases
 from .._findings.finding import Facts, Finding
 from .._findings.kinds import Kind, Severity
 from .._model.row import ELSEWHERE, FAIL, Row
-from .._model.suite import Check, LoadedSuite, same_name
+from .._model.suite import Check, LoadedSuite, same_name, singles_of
 from .._rules.base import CompiledRule
 from .._rules.combinators import When
 from .tolerance import error_rates, tolerance_warnings
@@ -27,7 +28,7 @@ def suite_warnings(suite: LoadedSuite) -> Iterator[Finding]:
     """Those that need no evaluation."""
     severity: Severity = "error" if suite.held_to_pack else "warning"
     yield from suite.load_warnings
-    examples = [case for case in suite.cases if case.base is None]
+    examples = singles_of(case for case in suite.cases if case.base is None)
     for check in suite.checks:
         if check.rule is not None:
             own = [case for case in examples if case.is_for(check)]
@@ -79,9 +80,15 @@ def row_warnings(suite: LoadedSuite, check: Check, row: Row) -> Iterator[Finding
     if row.uses_randomness:
         message = "it draws on a global random generator, so its passes may agree only by luck."
         yield Finding(Kind.USES_RANDOMNESS, message, check.place.position, check=check.id)
+    unread = dict.fromkeys(unread_cases(suite, check))
+    if unread:
+        first = suite.cases[next(iter(unread))]
+        message = f"each of {some([suite.cases[index].id for index in unread])}" if len(unread) > 1 else first.id
+        message += f" {READ_AS_TEXT}. {SAY_HOW_TO_PARSE}"
+        yield Finding(Kind.READ_AS_TEXT, printable(message), first.label.place.position, check=check.id)
     for index in row.where(ELSEWHERE):
         case = suite.cases[index]
-        if case.label.targets:
+        if case.label.targets and index not in unread:
             places = list(dict.fromkeys(format_path(each.path) for each in violations_of(suite, check, row, index)))
             at = format_path(case.label.at or ())
             message = f"{case.id} should fail at {at}, but fails at {some(places)}."

@@ -82,7 +82,7 @@ class Command(CompiledRule):
         value = read(document, self.path)
         original = file_of(value)
         try:
-            own_bytes = original.read_bytes() if original and self._takes_as_it_is(original) else None
+            own_bytes = original.read_bytes() if original and self.takes_as_it_is(original) else None
             code, output = self._run(value, original, own_bytes)
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
@@ -98,7 +98,7 @@ class Command(CompiledRule):
             raise CheckError(f"the command exited with {code}, but its output lacks `fail_output`: {last_line}")
         yield Objection(self.path, f"exit {code}: {shorten(output, 500) or 'no output'}", value)
 
-    def _takes_as_it_is(self, file: Path) -> bool:
+    def takes_as_it_is(self, file: Path) -> bool:
         """Whether the command wants this file's own bytes. One that names no format expects JSON for data."""
         suffix = self.options["suffix"].lower()
         if suffix:

@@ -12,9 +12,9 @@ from .._base import limits
 from .._base.answers import CheckError
 from .._base.text import show
 from .._base.values import MISSING, Json, digest_bytes, kind_of
-from .._documents.encoding import read_bytes
+from .._documents.encoding import decode, read_bytes
 from .._documents.globs import match_files
-from .._documents.reading import parse_source
+from .._documents.reading import FORMATS, parse_example, parse_source
 from .._documents.source import DocumentError, Place, Source, absolute
 from .._findings.problems import Keys, Problems
 from .._usercode.importing import Imported, Importer
@@ -38,6 +38,7 @@ class Files:
 
     def __init__(self) -> None:
         self._read: dict[Path, tuple[Source, Input]] = {}
+        self._yaml_examples: dict[Path, tuple[Source, Input]] = {}
 
     def read(self, path: Path) -> tuple[Source, Input]:
         if path not in self._read:
@@ -45,6 +46,16 @@ class Files:
             source = parse_source(path, data)
             self._read[path] = source, Input(digest_bytes(data), source.value)
         return self._read[path]
+
+    def read_example(self, path: Path) -> tuple[Source, Input]:
+        """Only an example may hold several YAML documents, and custom tags."""
+        if FORMATS.get(path.suffix.lower()) != "yaml":
+            return self.read(path)
+        if path not in self._yaml_examples:
+            data = read_bytes(path)
+            source = parse_example(path, decode(data), "yaml")
+            self._yaml_examples[path] = source, Input(digest_bytes(data), source.value)
+        return self._yaml_examples[path]
 
 
 class Context:
@@ -143,6 +154,10 @@ class Context:
 
     def read(self, path: Path) -> Source:
         source, self.inputs[path] = self._files.read(path)
+        return source
+
+    def read_example(self, path: Path) -> Source:
+        source, self.inputs[path] = self._files.read_example(path)
         return source
 
     def note_if_file(self, folder: Path, name: str) -> None:

@@ -35,11 +35,19 @@ class JsonSchema(CompiledRule):
         "path": str,
         "schema": (str, dict, bool),
         "formats": bool,
+        "dialect": str,
         "refs": (list, str),
         "only": list,
         "except": list,
     }
-    defaults: ClassVar[Mapping[str, Json]] = {"path": "$", "formats": True, "refs": [], "only": None, "except": []}
+    defaults: ClassVar[Mapping[str, Json]] = {
+        "path": "$",
+        "formats": True,
+        "dialect": None,
+        "refs": [],
+        "only": None,
+        "except": [],
+    }
 
     def __init__(self, options: Mapping[str, Json], place: Place, context: Compiler) -> None:
         super().__init__(options, place, context)

@@ -13,18 +13,20 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from .._base import limits
-from .._base.paths import parse_pointer, read
-from .._base.text import did_you_mean, show
+from .._base.paths import format_pointer, parse_pointer, read
+from .._base.text import count, did_you_mean, printable, show, some
 from .._base.values import MISSING, Json, Steps, canonical
 from .._documents.reading import FORMATS
 from .._documents.source import DocumentError, Place, Source, absolute
 from .._findings.kinds import Kind
 from .._schemas.bundle import Bundle, Location
+from .._schemas.dialects import DIALECTS, OPENAPI_30, dialect_of_holder, is_crd, schemas_held_by
 from .._schemas.ecma import strict_pattern
 from .._schemas.engine import check_against_draft, known_formats
 from .._schemas.keywords import is_in_place
 from .._schemas.library import SchemaError
 from .._schemas.parts import Piece, pieces
+from .._schemas.unevaluated import OPENAPI_FORMATS, unevaluated
 from .base import Compiler
 
 
@@ -59,7 +61,7 @@ def load_shared(options: Mapping[str, Json], place: Place, context: Compiler) ->
     if not isinstance(options["schema"], str):
         return load_schema(options, place, context)
     loaded = _SHARED.setdefault(context, {})
-    key = place.source.path, canonical([options["schema"], options["refs"], options["formats"]])
+    key = place.source.path, canonical([options["schema"], options["refs"], options["formats"], options["dialect"]])
     if key not in loaded:
         loaded[key] = load_schema(options, place, context)
     return loaded[key]
@@ -71,11 +73,15 @@ def load_schema(options: Mapping[str, Json], place: Place, context: Compiler) ->
     root = _find_root(options["schema"], place / "schema", context)
     if root is None:
         return None
-    bundle = Bundle(context, *root, _read_refs(options["refs"], place / "refs", context))
+    dialect = None
+    if options["dialect"] is not None:
+        dialect = DIALECTS.get(context.problems.choice(options["dialect"], place / "dialect", DIALECTS))
+    bundle = Bundle(context, *root, _read_refs(options["refs"], place / "refs", context), dialect)
     _check_validity(bundle, place / "schema", context)
     lenient = _check_patterns(bundle, context)
     if options["formats"]:
         _check_formats(bundle, context)
+    _note_unevaluated(bundle, context, formats=options["formats"])
     return LoadedSchema(bundle, lenient) if len(context.problems.errors) == errors_before else None
 
 
@@ -98,7 +104,10 @@ def _check_validity(bundle: Bundle, place: Place, context: Compiler) -> None:
         try:
             check_against_draft(read(document.value, location.steps), document.draft)
         except SchemaError as error:
-            context.problems.add(bundle.place(location.below(error.steps)), f"this is no valid schema: {error}.")
+            message = f"this is no valid schema: {error}."
+            if document.dialect == OPENAPI_30:
+                message += " It is read as OpenAPI 3.0; if it is written in another dialect, give the rule `dialect`."
+            context.problems.add(bundle.place(location.below(error.steps)), message)
 
 
 def _check_patterns(bundle: Bundle, context: Compiler) -> list[Location]:
@@ -115,9 +124,23 @@ def _check_patterns(bundle: Bundle, context: Compiler) -> list[Location]:
 def _check_formats(bundle: Bundle, context: Compiler) -> None:
     for location in bundle.reachable:
         name = bundle.keywords(location).get("format")
-        if isinstance(name, str) and name not in known_formats():
+        if not isinstance(name, str) or name in known_formats():
+            continue
+        dialect = bundle.documents[location.document].dialect
+        if not (dialect and dialect.is_openapi and name in OPENAPI_FORMATS):
             message = f"the format {show(name)} is unknown, so it checks nothing. {did_you_mean(name, known_formats())}"
             context.problems.warn(Kind.UNKNOWN_FORMAT, bundle.place(location) / "format", message)
+
+
+def _note_unevaluated(bundle: Bundle, context: Compiler, *, formats: bool) -> None:
+    """Once for each cause, at its first place."""
+    places: dict[str, list[Location]] = {}
+    for location in bundle.reachable:
+        for steps, message in unevaluated(bundle, location, formats=formats):
+            places.setdefault(message, []).append(location.below(steps))
+    for message, (first, *others) in places.items():
+        more = f" The same holds at {count(len(others), 'more place')}." if others else ""
+        context.problems.warn(Kind.UNEVALUATED_KEYWORD, bundle.place(first), message + more)
 
 
 def _most_applications(bundle: Bundle) -> int:
@@ -159,11 +182,24 @@ def _find_root(schema: Json, place: Place, context: Compiler) -> tuple[Place, St
     if fragment[:1] not in ("", "/") or not isinstance(read(source.value, pointer), (dict, bool)):
         context.problems.add(place, f'{show(name)} has no schema at "#{fragment}". Use a pointer such as "#/$defs/x".')
         return None
+    if not pointer and dialect_of_holder(source.value):
+        return _only_schema_in(source, name, place, context)
     # A schema inside some other document is a document of its own, if it says which draft it follows.
     names_its_draft = isinstance(read(source.value, (*pointer, "$schema")), str)
     if names_its_draft and read(source.value, ("$schema",)) is MISSING:
         return Place(source, pointer), ()
     return Place(source), pointer
+
+
+def _only_schema_in(source: Source, name: str, place: Place, context: Compiler) -> tuple[Place, Steps] | None:
+    """Taken for a schema itself, an OpenAPI document or a CRD would pass everything."""
+    held = schemas_held_by(source.value)
+    if is_crd(source.value) and len(held) == 1:
+        return Place(source), held[0]
+    pointers = [f"#{format_pointer(steps)}" for steps in held] or ["#/components/schemas/NAME"]
+    message = f"{show(name)} holds schemas, and is none itself. Add a pointer to its name: {some(pointers)}."
+    context.problems.add(place, printable(message))
+    return None
 
 
 def _read_refs(refs: Json, place: Place, context: Compiler) -> list[Source]:

@@ -18,6 +18,7 @@ from .._base.text import show
 from .._base.values import MISSING, Json, Steps, canonical, deep_copy
 from .._documents.source import DocumentError, Place, Source, absolute
 from .._findings.problems import Problems
+from .dialects import OPENAPI_30, Dialect, dialect_of_holder, restate_in_draft_4
 from .keywords import ANNOTATIONS, DRAFT_URIS, LATEST, REFERENCES, draft_of, in_effect, subschemas
 
 
@@ -47,10 +48,15 @@ class Document:
     #: Each schema resource in it, with the `$id` that its author gave it.
     resources: dict[Steps, str] = field(default_factory=dict)
     anchors: dict[tuple[Steps, str], Steps] = field(default_factory=dict)
+    #: None for plain JSON Schema that goes by its `$schema`.
+    dialect: Dialect | None = None
 
 
 class Bundle:
-    def __init__(self, context: SchemaFiles, root: Place, pointer: Steps, known: list[Source]) -> None:
+    def __init__(
+        self, context: SchemaFiles, root: Place, pointer: Steps, known: list[Source], dialect: Dialect | None = None
+    ) -> None:
+        """`dialect` overrules what the root's document says of itself."""
         self._context = context
         self.documents: list[Document] = []
         self._by_file: dict[Path, int] = {}
@@ -58,7 +64,7 @@ class Bundle:
         #: Every schema that validation can reach, in the order of first reach.
         self.reachable: dict[Location, None] = {}
         self.targets: dict[tuple[Location, str], Location] = {}
-        first = self._add(root, LATEST)
+        first = self._add(root, LATEST, dialect or dialect_of_holder(read(root.source.value, root.steps), pointer))
         self.root = self._at_pointer(Location(first, ()), pointer) or Location(first, ())
         self._reach()
 
@@ -103,13 +109,17 @@ class Bundle:
             steps = steps[:-1]
         return Location(location.document, steps)
 
-    def _add(self, place: Place, default_draft: int) -> int:
+    def _add(self, place: Place, default_draft: int, dialect: Dialect | None) -> int:
         original = read(place.source.value, place.steps)
-        draft = draft_of(original, default_draft)
+        draft = dialect.draft if dialect else draft_of(original, default_draft)
         if draft is None:
             message = f"unknown draft {show(original['$schema'])}. Use one from draft 4 to 2020-12."
             self._context.problems.add(place / "$schema", message)
-        document = Document(place, original, draft or LATEST, deep_copy(original), {(): ""})
+        document = Document(place, original, draft or LATEST, deep_copy(original), {(): ""}, dialect=dialect)
+        if dialect == OPENAPI_30:
+            document.original = deep_copy(original)  # it is restated as it is reached
+        if dialect and isinstance(original, dict):
+            document.value.pop("$schema", None)
         self.documents.append(document)
         if not place.steps:
             self._by_file[place.source.path] = len(self.documents) - 1
@@ -143,8 +153,11 @@ class Bundle:
             if location in self.reachable:
                 continue
             self.reachable[location] = None
-            keywords = self.keywords(location)
             copy = read(self.documents[location.document].value, location.steps)
+            if self.documents[location.document].dialect == OPENAPI_30 and isinstance(copy, dict):
+                restate_in_draft_4(self.schema(location))
+                restate_in_draft_4(copy)
+            keywords = self.keywords(location)
             _drop_annotations(copy)  # a reference may lead under a key that is no keyword
             for keyword in REFERENCES:
                 if isinstance(keywords.get(keyword), str):
@@ -198,7 +211,7 @@ class Bundle:
         folder, path = home.place.source.path.parent, unquote(_path_of(uri))
         is_relative = ":" not in uri and not uri.startswith("/")
         if is_relative and os.path.isfile(folder / path):
-            return self._open(absolute(folder / path), home.draft)
+            return self._open(absolute(folder / path), home)
         for index, document in enumerate(self.documents):
             for steps, own_id in document.resources.items():
                 if own_id in wanted:
@@ -217,16 +230,18 @@ class Bundle:
         for file in candidates:
             # A URL that merely ends in this file's name is another schema, not this one again.
             if os.path.isfile(file) and file != home.place.source.path:
-                return self._open(file, home.draft)
+                return self._open(file, home)
         return None
 
-    def _open(self, file: Path, default_draft: int) -> Location | None:
+    def _open(self, file: Path, referrer: Document) -> Location | None:
         if file not in self._by_file:
             try:
-                self._add(Place(self._context.read(file)), default_draft)
+                source = self._context.read(file)
             except DocumentError as error:
                 self._context.problems.unreadable(file, error)
                 return None
+            inherited = referrer.dialect if read(source.value, ("$schema",)) is MISSING else None
+            self._add(Place(source), referrer.draft, dialect_of_holder(source.value) or inherited)
         return Location(self._by_file[file], ())
 
 

@@ -40,6 +40,8 @@ def draft_of(schema: Json, default: int = LATEST) -> int | None:
         return default
     if re.fullmatch(r"https?://json-schema\.org/schema#?", uri):
         return LATEST
+    if re.fullmatch(r"https://spec\.openapis\.org/oas/3\.[1-9]/dialect/[\w-]+", uri):
+        return 2020
     known = re.fullmatch(r"https?://json-schema\.org/draft(?:-0([467])|/(2019)-09|/(2020)-12)/schema#?", uri)
     return int(known[1] or known[2] or known[3]) if known else None
 

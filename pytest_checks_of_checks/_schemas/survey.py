@@ -9,6 +9,7 @@ from .._base.values import Json, Steps, deep_copy
 from .._documents.source import DocumentError, Place, Source
 from .._findings.problems import Problems
 from .bundle import Bundle, Document, Location
+from .dialects import Dialect
 from .keywords import DEFINITIONS, subschemas
 from .vocabulary import VALIDATING, is_well_formed
 
@@ -31,11 +32,11 @@ class _ReadAlready:
 
 
 class Survey(Bundle):
-    def __init__(self, root: Place, pointer: Steps, sources: Sequence[Source]) -> None:
+    def __init__(self, root: Place, pointer: Steps, sources: Sequence[Source], dialect: Dialect | None = None) -> None:
         self._keywords: dict[Location, dict[str, Json]] = {}
         self._homes: dict[int, Location] = {}
         self._inexact: set[Location] = set()
-        super().__init__(_ReadAlready(sources), root, pointer, list(sources))
+        super().__init__(_ReadAlready(sources), root, pointer, list(sources), dialect)
         #: What validation reaches, and not only this survey.
         self.used = set(self.reachable)
         searched: set[Location] = set()

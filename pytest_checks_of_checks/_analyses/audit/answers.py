@@ -14,7 +14,7 @@ from ..._documents.source import DocumentError, Source
 from ..._documents.writing import write_atomically
 from ..._documents.yaml_format import dump
 from ..._findings.finding import Finding
-from ..._model.suite import AUDITED_ENDING, LoadedSuite
+from ..._model.suite import AUDITED_ENDING, LoadedSuite, singles_of
 from .section import Suspicion
 
 _HEADING = "# Answers to `checks-of-checks audit`. Each id is that of the finding that it settles.\n"
@@ -36,7 +36,7 @@ def answer_entry(suite: LoadedSuite, finding: Finding, *, is_good: bool) -> dict
     document = facts.exhibit.document
     if re.search("[\ud800-\udfff]", json.dumps(document, ensure_ascii=False)):
         raise AnswerError(f"the document of {facts.id} holds a lone surrogate, which YAML can't")
-    for case in suite.cases:
+    for case in suite.labelled:
         is_opposite = (case.must_pass) != is_good and not case.label.generated
         if is_opposite and equal(case.document, document):
             raise AnswerError(f"the document of {facts.id} is the case {case.id}, which has the other label")
@@ -46,7 +46,7 @@ def answer_entry(suite: LoadedSuite, finding: Finding, *, is_good: bool) -> dict
     if not is_good:
         return {**entry, "targets": [finding.check], "example": document}
     # A document made from an example for some checks alone would be foreign to the others.
-    nearest = next((case for case in suite.cases if case.id == facts.exhibit.example), None)
+    nearest = next((case for case in singles_of(suite.cases) if case.id == facts.exhibit.example), None)
     only_for = {"only_for": sorted(nearest.only_for)} if nearest and nearest.only_for else {}
     return {**entry, **only_for, "example": document}
 

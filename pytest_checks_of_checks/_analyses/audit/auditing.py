@@ -13,7 +13,7 @@ from ..._base.values import MISSING, canonical, equal, identity, size_of
 from ..._findings.finding import Finding
 from ..._findings.kinds import Kind
 from ..._model.row import FAIL, PASS
-from ..._model.suite import Case, Check, LoadedSuite
+from ..._model.suite import Case, Check, LoadedSuite, singles_of
 from ..._results.evaluation import Evaluation
 from ..._results.waivers import field_shape
 from ..._search.witnesses import as_mutation
@@ -56,9 +56,12 @@ def target_of(evaluation: Evaluation, check: Check) -> Target:
 
     passed = (suite.cases[index] for index in row.where(PASS))
     failed = (suite.cases[index] for index in row.where(FAIL))
-    good = smallest(case for case in passed if case.must_pass and case.base is None)
-    bad = smallest(case for case in failed if not case.must_pass and not case.label.generated)
-    return Target(suite, check, evaluation.prober(check), good, bad)
+    good = smallest(singles_of(case for case in passed if case.must_pass and case.base is None))
+    prober = evaluation.prober(check)
+    written = singles_of(case for case in failed if not case.must_pass and not case.label.generated)
+    # Of a bad file's documents, some may be fine.
+    bad = smallest(case for case in written if case.whole is None or prober.whole().fails(case.document))
+    return Target(suite, check, prober, good, bad)
 
 
 def _one_for_each_cause(leads: Iterable[Lead], faults: set[str]) -> list[Lead]:

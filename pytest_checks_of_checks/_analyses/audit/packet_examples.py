@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from ..._base.several import SeveralDocuments
 from ..._base.text import count, shorten
 from ..._base.values import in_turns, size_of
 from ..._model.suite import Case, Check, LoadedSuite
@@ -16,7 +17,7 @@ _LONGEST_WHY = 300
 
 def examples_section(suite: LoadedSuite, checks: Sequence[Check], room: int) -> str:
     """`room` is in characters."""
-    cases = [case for case in suite.cases if any(_concerns(case, check) for check in checks)]
+    cases = [case for case in suite.labelled if any(_concerns(case, check) for check in checks)]
     blocks: dict[tuple[str, str], str] = {}
     left = room
     for case in in_turns(each for check in checks for each in _candidates(cases, check)):
@@ -65,6 +66,8 @@ def _block(case: Case, *, as_change: bool) -> str:
         lines.append(f"Why: {one_line(shorten(label.why, _LONGEST_WHY))}")
     if label.xfail is not None:
         lines.append("The author knows already that this one gets the wrong answer.")
+    if isinstance(case.document, SeveralDocuments):
+        lines.append("Each item of this list is a document of its own, and at least one of them is bad.")
     if as_change and case.base is not None:
         lines.append(f"It is {one_line(case.base.id)} after the operator {one_line(label.operator)}")
     else:

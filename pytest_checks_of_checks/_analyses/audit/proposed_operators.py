@@ -11,7 +11,7 @@ from ..._base.values import Json
 from ..._documents.source import Place
 from ..._findings.problems import Keys, Problems
 from ..._loading.mutations import Mutation
-from ..._model.suite import Case, Check, Label, LoadedSuite
+from ..._model.suite import Case, Check, Label, LoadedSuite, singles_of
 from ..._rules.operators import BUILT_IN, NotApplicableError, mutate
 
 _MOST_EXAMPLES_FOR_A_STAR = 20
@@ -29,12 +29,14 @@ def documents_made_by(entry: dict[str, Json], suite: LoadedSuite, check: Check) 
     if not names or not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise EntryError('"operator" needs "applies_to", with the id of an example.')
     if names == ["*"]:
-        return _from_any(mutation, [case for case in suite.good if case.is_for(check)])
-    examples = {case.id: case for case in reversed(suite.cases)}
+        return _from_any(mutation, [case for case in singles_of(suite.good) if case.is_for(check)])
+    examples = {case.id: case for case in reversed(singles_of(suite.cases))}
     documents = []
     for name in names:
         if name not in examples:
-            raise EntryError(f"unknown example {show(name)}. {did_you_mean(name, [case.id for case in suite.good])}")
+            raise EntryError(
+                f"unknown example {show(name)}. {did_you_mean(name, [case.id for case in singles_of(suite.good)])}"
+            )
         try:
             documents.append(_applied(mutation, examples[name]))
         except NotApplicableError as error:

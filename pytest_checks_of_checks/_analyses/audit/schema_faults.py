@@ -51,7 +51,7 @@ def faults_without_running(bundle: Bundle) -> Iterator[Lead]:
 
 def _inspection(bundle: Bundle, root: Steps, *, formats: bool) -> Inspection:
     sources = tuple(dict.fromkeys(document.place.source for document in bundle.documents))
-    return inspect(bundle.documents[0].place, root, sources, formats=formats)
+    return inspect(bundle.documents[0].place, root, sources, bundle.documents[0].dialect, formats=formats)
 
 
 def _lead(inspection: Inspection, fault: Fault, folder: Path) -> Lead:

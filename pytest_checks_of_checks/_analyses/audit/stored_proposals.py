@@ -105,7 +105,7 @@ def _is_labelled_so(document: Json, reply: Reply, target: Target) -> bool:
     if reply.fails is None:
         return False
     check = target.check
-    for case in target.suite.cases:
+    for case in target.suite.labelled:
         agrees = check.id in case.label.targets if reply.fails else case.kind == "good"
         if agrees and not case.label.generated and case.is_for(check) and equal(case.document, document):
             return True

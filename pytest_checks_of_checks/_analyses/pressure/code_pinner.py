@@ -17,7 +17,7 @@ from ..._base.changes import distance
 from ..._base.values import Json, canonical, equal, in_turns
 from ..._evaluation.runner import Runner
 from ..._model.row import FAIL
-from ..._model.suite import Check
+from ..._model.suite import Check, singles_of
 from ..._results.evaluation import Evaluation
 from ..._rules.base import Twin
 from ..._rules.code_twins import CodeEdit
@@ -62,7 +62,7 @@ class CodePinner(Pinner):
         self._chosen: list[_Known] = []
         #: For each twin, by its identity, the first document that it crashed on.
         self._crashes: dict[int, _Known] = {}
-        self._seen = {canonical(case.document) for case in self._suite.cases}
+        self._seen = {canonical(case.document) for case in self._suite.labelled}
         # A batch has the time of one call.
         self._batch = _BATCH if self._row.quickest < _QUICK_SECONDS else 1
 
@@ -170,7 +170,7 @@ class CodePinner(Pinner):
     @cached_property
     def _bases(self) -> list[_Known]:
         """The bad cases that a person wrote, each as a change to the nearest good example."""
-        bad = [self._suite.cases[index] for index in self._row.where(FAIL)]
+        bad = singles_of(self._suite.cases[index] for index in self._row.where(FAIL))
         documents = [case.document for case in bad if not case.label.generated][:_FURTHER_BASES]
         nearest = (min(self._examples, key=lambda case: distance(case.document, each)) for each in documents)
         return list(self._known(map(Proposal, nearest, documents), new_only=False))

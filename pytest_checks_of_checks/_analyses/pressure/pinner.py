@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ..._base.values import size_of
 from ..._evaluation.rows import telling_case
 from ..._evaluation.runner import Runner
+from ..._evaluation.unparsed import unread_cases
 from ..._findings.witness import Witness
 from ..._model.row import ELSEWHERE, FAIL, PASS
 from ..._model.suite import Case, Check
@@ -90,7 +91,9 @@ def guarding_cases(evaluation: Evaluation, check: Check) -> GuardingCases:
     """The cases that can pin a twin. Under `deep`, only those on which another answer would turn the run red."""
     suite, row = evaluation.suite, evaluation.row(check)
     if not suite.is_deep:
-        return GuardingCases(deque(row.where(FAIL) + row.where(ELSEWHERE)), deque(row.where(PASS)))
+        unread = set(unread_cases(suite, check))
+        elsewhere = [index for index in row.where(ELSEWHERE) if index not in unread]
+        return GuardingCases(deque(row.where(FAIL) + elsewhere), deque(row.where(PASS)))
     others = [evaluation.result(other) for other in suite.checks if other is not check]
     caught_anyway = {case for result in others if result.catches for case in result.killed}
 

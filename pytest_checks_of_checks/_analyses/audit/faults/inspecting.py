@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from ...._base.text import count, some
 from ...._base.values import Steps
 from ...._documents.source import Place, Source
+from ...._schemas.dialects import Dialect
 from ...._schemas.survey import Survey
 from ...._search.solver.contrasting import ContrastingSolver
 from .anchors import loose_anchors
@@ -34,8 +35,10 @@ class Inspection:
 
 
 @functools.lru_cache(maxsize=8)  # a drafted suite has many checks on one schema
-def inspect(root: Place, pointer: Steps, sources: tuple[Source, ...], *, formats: bool) -> Inspection:
-    survey = Survey(root, pointer, sources)
+def inspect(
+    root: Place, pointer: Steps, sources: tuple[Source, ...], dialect: Dialect | None, *, formats: bool
+) -> Inspection:
+    survey = Survey(root, pointer, sources, dialect)
     solver = ContrastingSolver(survey, formats=formats)
     faults: list[Fault] = []
     for location in survey.written:

@@ -1,0 +1,89 @@
+"""The fenced blocks of a Markdown file.
+
+A CommonMark parser would pass over the fences that documentation tools allow in indented tabs and
+admonitions, and in HTML and JSX. An example that is dropped without a word is the worse mistake.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from .._base.several import SeveralDocuments
+from .._base.values import Steps
+from .encoding import unix_lines
+from .reading import FORMATS, parse_example_text
+from .source import DocumentError, Source
+
+_OPENING = re.compile(r"(?P<margin>(?:[\s>]|[-+*][ \t]|\d{1,9}[.)][ \t])*)(?P<fence>`{3,}(?!.*`)|~{3,})(?P<info>.*)")
+#: `yaml`, `yaml title="x"`, `yaml{2}`, `{.yaml}`, and MyST's `{code-block} yaml`.
+_LANGUAGE = re.compile(r"(?:\{(?:code-block|code|sourcecode)\})?[\s{.]*([\w+-]*)")
+_QUOTE_MARK = re.compile(r"[ \t]*> ?")
+#: A fence that is indented this much more than the opening one is part of the block.
+_INDENT_OF_CONTENT = 4
+
+
+class Block(NamedTuple):
+    #: That of its opening fence.
+    line: int
+    #: "json", "yaml" or "toml"; None for another language.
+    format: str | None
+    text: str
+
+    def parsed(self, path: Path) -> Source:
+        """With the lines of the file, also in a DocumentError."""
+        assert self.format is not None
+        if not self.text.strip():
+            raise DocumentError("this block is empty. Fill it, or remove it.", self.line)
+        try:
+            own = parse_example_text(path, self.text, self.format)
+        except DocumentError as error:
+            message = f"{error} If the block is no example, give its fence another language."
+            raise DocumentError(message, self.line + (error.line or 0)) from None
+
+        def locate(steps: Steps) -> int:
+            return self.line + (own.locate(steps) or 0) if steps else self.line
+
+        value = own.value
+        if isinstance(value, SeveralDocuments):
+            value = SeveralDocuments(value, [self.line + line for line in value.lines])
+        return Source(path, value, locate, {tag: self.line + line for tag, line in own.tags.items()})
+
+
+def fenced_blocks(text: str) -> Iterator[Block]:
+    lines = unix_lines(text).removesuffix("\n").split("\n")
+    read = 0
+    while read < len(lines):
+        opening = _OPENING.fullmatch(lines[read])
+        read += 1
+        if opening:
+            content, is_closed = _content(lines, read, opening["margin"], opening["fence"])
+            yield Block(read, _format(opening["info"]), "".join(f"{line}\n" for line in content))
+            read += len(content) + is_closed
+
+
+def _content(lines: list[str], start: int, margin: str, fence: str) -> tuple[list[str], bool]:
+    """Its lines without their margin, and whether a fence ends it. Else the file's or the quotation's end does."""
+    quotes = margin.count(">")
+    indent = len(margin.rpartition(">")[2].removeprefix(" ")) if quotes else len(margin)
+    content: list[str] = []
+    for index in range(start, len(lines)):
+        line = lines[index]
+        for _ in range(quotes):
+            mark = _QUOTE_MARK.match(line)
+            if mark is None:
+                return content, False
+            line = line[mark.end() :]
+        own_indent = len(line) - len(line.lstrip())
+        is_fence = line.strip().startswith(fence) and not line.strip().strip(fence[0])
+        if is_fence and own_indent < indent + _INDENT_OF_CONTENT:
+            return content, True
+        content.append(line[min(indent, own_indent) :])
+    return content, False
+
+
+def _format(info: str) -> str | None:
+    language = _LANGUAGE.match(info.strip())
+    return FORMATS.get(f".{language[1].lower()}") if language else None

@@ -1,0 +1,50 @@
+"""Applying a rule to what a file gives, which may be several documents, or text that should have been parsed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from .._base.answers import CheckError, Objection
+from .._base.several import SeveralDocuments
+from .._base.values import Json
+from .._schemas.strings import passes_strings
+from .._usercode.originals import file_of, read_from
+from .base import CompiledRule
+from .combinators import All, AnyOf
+from .command import Command
+from .schema import JsonSchema
+
+
+def objections(rule: CompiledRule, document: Json) -> Iterator[Objection]:
+    if not isinstance(document, SeveralDocuments) or takes_whole_file(rule, file_of(document)):
+        return rule.violations(document)
+    return _in_each(rule, document, file_of(document))
+
+
+def takes_whole_file(rule: CompiledRule, file: Path | None) -> bool:
+    return file is not None and isinstance(rule, Command) and not rule.path and rule.takes_as_it_is(file)
+
+
+def _in_each(rule: CompiledRule, documents: SeveralDocuments, file: Path | None) -> Iterator[Objection]:
+    for number, (line, document) in enumerate(zip(documents.lines, documents, strict=True), 1):
+        which = f"(document {number}, from line {line})"
+        try:
+            with read_from(file, document):
+                found = list(rule.violations(document))
+        except CheckError as error:
+            raise CheckError(f"{error} {which}", timed_out=error.timed_out, cause=error.cause or str(error)) from None
+        yield from (each._replace(message=f"{each.message} {which}") for each in found)
+
+
+def fails_all_text(rule: CompiledRule) -> bool:
+    """Whether a schema in it surely fails a document for being a string, whatever that says."""
+    if isinstance(rule, AnyOf):
+        return all(map(fails_all_text, rule.children))
+    if isinstance(rule, All):
+        return any(map(fails_all_text, rule.children))
+    if not isinstance(rule, JsonSchema):
+        return False
+    if rule.path:  # no string has anything there
+        return rule.fails("")
+    return passes_strings(rule.bundle, rule.bundle.root) is False
