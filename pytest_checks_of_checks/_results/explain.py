@@ -10,8 +10,10 @@ from .._base.text import printable, shorten, show, some
 from .._base.values import MISSING, shared_start
 from .._documents.source import relative
 from .._evaluation.rows import declared_twins, violations_of
+from .._evaluation.unparsed import READ_AS_TEXT, SAY_HOW_TO_PARSE
 from .._model.row import DISPUTED, ELSEWHERE, ERROR, FAIL, NOT_ASKED, PASS, UNSTABLE, Row
 from .._model.suite import Case, Check, LoadedSuite
+from .._rules.applying import fails_all_text
 from .._rules.threshold import exactly
 from .check_result import CheckResult, Ground
 
@@ -104,6 +106,8 @@ class Explainer:
                 f"The judges of {name} don't agree on {subject}.",
                 "Reword the rubric item so that it settles this case, then ask the judges again.",
             )
+        if case.is_unparsed and self._check.rule and fails_all_text(self._check.rule):
+            return f"{name} can't tell anything about {subject}: it {READ_AS_TEXT}.", SAY_HOW_TO_PARSE
         if case.must_pass and case.is_variant and case.label.generated:
             return f"{name} fails the generated variant {case.id}.", self._write_anew(case)
         if case.must_pass:
