@@ -13,6 +13,8 @@ from .._base.answers import CheckError
 from .._base.values import Json
 from .._rules.applying import objections
 from .._rules.base import CompiledRule
+from .._rules.python import Python
+from .._rules.threshold import Threshold
 from .._usercode.originals import read_from
 from .._usercode.randomness import seeded
 from .runner import Failure, Reply, Runner, Trouble
@@ -24,6 +26,8 @@ _PASSED = Reply()
 
 
 def in_process(rule: CompiledRule, limit: CallLimit = contextlib.nullcontext) -> Runner:
+    if isinstance(rule, Python) and rule.threshold:
+        return _ScoreRunner(rule, rule.threshold, limit)
     if any(each.runs_python for each in rule.tree()):
         return _PythonRunner(rule, limit)
     if any(each.runs_user_code for each in rule.tree()):
@@ -71,6 +75,19 @@ class _PythonRunner(_CommandRunner):
                 reply = Reply(failure=_failure(error))
         seconds, cpu_seconds = time.monotonic() - start, time.thread_time() - cpu_start
         return reply._replace(drew=generators.were_used, seconds=seconds, cpu_seconds=cpu_seconds)
+
+
+class _ScoreRunner(_PythonRunner):
+    def __init__(self, rule: Python, threshold: Threshold, limit: CallLimit) -> None:
+        self._scores: list[float] = []
+        self._threshold = threshold
+        super().__init__(rule.noting_scores(self._scores), limit)
+
+    def _answer(self, document: Json, file: Path | None, seed: int, whole: bool) -> Reply:
+        self._scores.clear()
+        reply = super()._answer(document, file, seed, whole)
+        # A file with several documents is as good as its worst.
+        return reply if reply.failure else reply._replace(score=min(self._scores, key=self._threshold.merit))
 
 
 def _failure(error: CheckError) -> Failure:

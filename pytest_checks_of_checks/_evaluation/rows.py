@@ -36,9 +36,17 @@ def compute_row(suite: LoadedSuite, check: Check, runners: Runners) -> Row:
     row = passes.row()
     for name, twin in declared_twins(check).items():
         runner = runners.for_cases(check, SentRule(suite.recipe(check), twin.edit), row.slowest)
-        told = telling_case(runner, suite, row, suite.cases_of(check))
+        told = telling_case(runner, suite, row, _trusted_cases(suite, check, row))
         row.twins[name] = None if told is None else suite.cases[told].id
     return row
+
+
+def _trusted_cases(suite: LoadedSuite, check: Check, row: Row) -> Iterable[int]:
+    """Where a check with a tolerance is wrong, a twin with the other answer is better, not broken."""
+    cases = suite.cases_of(check)
+    if check.tolerance is None:
+        return cases
+    return [index for index in cases if (row.cells[index] == PASS) == suite.cases[index].must_pass]
 
 
 class _Passes:
@@ -114,6 +122,9 @@ class _Passes:
             errors={index: failure.message for index, failure in failures.items()},
             violations={**second.violations, **first.violations},
             untried=frozenset(index for index, failure in failures.items() if failure.trouble is Trouble.UNTRIED),
+            scores={
+                index: (score, second.scores[index]) for index, score in first.scores.items() if index not in failures
+            },
             uses_randomness=bool(first.random or second.random),
             slowest=max(first.slowest, second.slowest),
             quickest=min(first.quickest, second.quickest),

@@ -6,7 +6,7 @@ import contextlib
 import filecmp
 import itertools
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from .example_files import TableContext
 from .examples import SetReader
 from .labels import confusable_labels
 from .mutations import Mutation, read_mutations
+from .row_checks import is_another_checks_row
 
 
 class _Plan(NamedTuple):
@@ -45,6 +46,10 @@ def _overruling(examples: Sequence[Case]) -> Callable[[Case], bool]:
         return answers.get(identity(case.document), is_good) != is_good
 
     return is_overruled
+
+
+def _share_a_check(one: Case, other: Case) -> bool:
+    return one.only_for is None or other.only_for is None or not one.only_for.isdisjoint(other.only_for)
 
 
 class CaseMerger:
@@ -110,9 +115,12 @@ class CaseMerger:
                 self._singles.update({each.id: each for each in named.singles if each.whole})
             else:
                 self._bad.append(named)
-        good = {identity(case.document): case for case in self._good.values()} if self._bad else {}
+        good: dict[Hashable, list[Case]] = {}
+        for case in self._good.values() if self._bad else ():
+            good.setdefault(identity(case.document), []).append(case)
         for case in self._bad:
-            twin = good.get(identity(case.document))
+            same = reversed(good.get(identity(case.document), []))
+            twin = next((each for each in same if _share_a_check(case, each)), None)
             if twin and not self._differ_in_bytes(case, twin):
                 with self.blaming(case.label.place.source.path):
                     self._problems.add(
@@ -130,7 +138,10 @@ class CaseMerger:
     def _examples_of(self, mutation: Mutation, path: Path) -> list[Case]:
         usable = self._examples if mutation.is_variant else self._good
         if mutation.applies_to is None:
-            return list(usable.values())
+            # With no example left, the error says which check would never see it.
+            return [case for case in usable.values() if not is_another_checks_row(case, mutation.label)] or list(
+                usable.values()
+            )
         examples: dict[str, Case] = {}
         for index, name in enumerate(mutation.applies_to):
             place = mutation.label.place / "applies_to" / index

@@ -27,6 +27,7 @@ from .rows import BLOCK_CHOICES, PARSE_CHOICES, Record, RowReading, field_of
 
 FILE_KEYS: Keys = {
     **dict.fromkeys(["file", "rows", "example_from", "id_from", "parse", "blocks", "encoding", "separator"], str),
+    "check_from": str,
     "where": dict,
     "header_row": int,
 }
@@ -39,6 +40,8 @@ class Example(NamedTuple):
     #: The file, when the document is all of it.
     file: Path | None = None
     is_unparsed: bool = False
+    #: What its row has at `check_from`.
+    checks: Json = MISSING
 
 
 @dataclass(frozen=True)
@@ -55,10 +58,13 @@ class FileExamples:
         self._fields, self._place, self._context = fields, place, context
         problems = context.problems
         paths = {
-            key: problems.path(fields[key], place / key) for key in ("rows", "example_from", "id_from") if key in fields
+            key: problems.path(fields[key], place / key)
+            for key in ("rows", "example_from", "id_from", "check_from")
+            if key in fields
         }
         self._id_from = paths.get("id_from")
-        named = [paths.get("example_from"), self._id_from]
+        self._check_from = paths.get("check_from")
+        named = [paths.get("example_from"), self._id_from, self._check_from]
         self._where: Where | None = None
         if "where" in fields:
             path, wanted = read_condition(fields["where"], place / "where", problems)
@@ -145,7 +151,8 @@ class FileExamples:
             try:
                 document = self._reading.document(record)
                 whole = self._reading.whole_file(record)
-                yield Example(self._id(name, record), document, record.place, whole, record.is_unparsed)
+                checks = MISSING if self._check_from is None else field_of(record.value, self._check_from, "check_from")
+                yield Example(self._id(name, record), document, record.place, whole, record.is_unparsed, checks)
             except DocumentError as error:
                 problems.add(record.place_of(error), str(error))
 

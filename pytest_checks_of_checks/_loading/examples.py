@@ -12,10 +12,12 @@ from .._findings.kinds import Kind
 from .._findings.problems import Keys
 from .._model.suite import Case, CaseKind, ExampleSet, Label
 from .._rules.context import Context
+from .._rules.patterns import compile_pattern
 from .annotations import check_xfail
 from .example_files import FILE_KEYS, Example, FileExamples, TableContext
+from .row_checks import RowChecks
 
-BAD_KEYS: Keys = {"why": str, "targets": list, "at": str, "xfail": str}
+BAD_KEYS: Keys = {"why": str, "targets": list, "at": str, "because": str, "xfail": str}
 _KEYS: dict[CaseKind, Keys] = {
     "good": {"provenance": str, "why": str, "only_for": list},
     "bad": {"provenance": str, **BAD_KEYS},
@@ -54,6 +56,9 @@ class SetReader:
         problems = self.context.problems
         targets = self.checks_named(fields, "targets", place) if "targets" in fields else frozenset()
         at = problems.path(fields["at"], place / "at") if "at" in fields else None
+        because = None
+        if "because" in fields and problems.filled(fields["because"], place / "because"):
+            because = compile_pattern(fields["because"], place / "because", self.context)
         if "id" in fields:
             problems.filled(fields["id"], place / "id")
         check_xfail(fields, place, problems)
@@ -70,6 +75,7 @@ class SetReader:
             fields.get("operator"),
             self.info.generated,
             self.info.is_audited,
+            because,
         )
 
     def conditions(self) -> list[Json]:
@@ -95,7 +101,7 @@ class SetReader:
                             unsourced[case.label] = printable(case.label.name)
                     ids.add(name)
         if unsourced:
-            message = f"no `provenance` on {some(list(unsourced.values()))}. Say where each came from."
+            message = f"no `provenance` on {some(list(dict.fromkeys(unsourced.values())))}. Say where each came from."
             self.context.problems.warn(Kind.NO_PROVENANCE, next(iter(unsourced)).place, message)
         return cases, ids - {case.id for case in cases}
 
@@ -126,6 +132,9 @@ class SetReader:
             found.append(Example(fields["id"], fields["example"]))
         elif "id" in fields and len(problems.errors) > errors_before:
             yield fields["id"], None
-        for name, document, origin, file, is_unparsed in found:
+        by_row = RowChecks(self.own_checks, self.other_checks, problems) if "check_from" in fields else None
+        for key in sorted({"targets", "only_for"} & fields.keys()) if by_row else ():
+            problems.add(place / key, "`check_from` names each row's checks already. Remove one of the two.")
+        for name, document, origin, file, is_unparsed, checks in found:
             case = Case(name, kind, document, label, only_for, None, origin, file, is_unparsed) if label else None
-            yield name, case
+            yield name, by_row.routed(case, checks) if by_row and case else case

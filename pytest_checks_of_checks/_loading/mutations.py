@@ -136,7 +136,8 @@ class Mutation:
     ) -> Case:
         """`labels` has the label for the variants of each entry's examples."""
         if example.label not in labels:
-            labels[example.label] = replace(self.label, targets=example.label.targets, at=example.label.at)
+            own = example.label
+            labels[example.label] = replace(self.label, targets=own.targets, at=own.at, because=own.because)
             if self.label.xfail and example.must_pass:
                 message = f"only a bad case can be a known gap, and {show(example.id)} is good. Narrow `applies_to`."
                 problems.add(self.label.place / "xfail", message)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .._base.paths import format_path, read
+from .._base.answers import Objection
+from .._base.paths import format_path, is_under, read
 from .._base.text import nearest, printable, show, some
 from .._base.values import MISSING, Json, Steps
 from .._evaluation.rows import violations_of
@@ -13,7 +14,7 @@ from .._evaluation.unparsed import READ_AS_TEXT, SAY_HOW_TO_PARSE, unread_cases
 from .._findings.finding import Facts, Finding
 from .._findings.kinds import Kind, Severity
 from .._model.row import ELSEWHERE, FAIL, Row
-from .._model.suite import Check, LoadedSuite, same_name, singles_of
+from .._model.suite import Case, Check, LoadedSuite, same_name, singles_of
 from .._rules.base import CompiledRule
 from .._rules.combinators import When
 from .tolerance import error_rates, tolerance_warnings
@@ -75,6 +76,16 @@ def _spelling(steps: Steps, documents: list[Json]) -> str | None:
     return match and f"Did you mean {show(format_path((*steps[:-1], match)))}?"
 
 
+def _wrong_reason(case: Case, violations: list[Objection]) -> str:
+    at, because = case.label.at, case.label.because
+    there = [each for each in violations if is_under(each.path, at or ())]
+    if because and there:
+        messages = list(dict.fromkeys(show(each.message, 100) for each in there))
+        return f"{case.id} should fail because {show(because.text)}, but fails with {some(messages)}."
+    places = list(dict.fromkeys(format_path(each.path) for each in violations))
+    return f"{case.id} should fail at {format_path(at or ())}, but fails at {some(places)}."
+
+
 def row_warnings(suite: LoadedSuite, check: Check, row: Row) -> Iterator[Finding]:
     yield from tolerance_warnings(check, error_rates(suite, check, row))
     if row.uses_randomness:
@@ -89,9 +100,8 @@ def row_warnings(suite: LoadedSuite, check: Check, row: Row) -> Iterator[Finding
     for index in row.where(ELSEWHERE):
         case = suite.cases[index]
         if case.label.targets and index not in unread:
-            places = list(dict.fromkeys(format_path(each.path) for each in violations_of(suite, check, row, index)))
-            at = format_path(case.label.at or ())
-            message = f"{case.id} should fail at {at}, but fails at {some(places)}."
+            message = _wrong_reason(case, violations_of(suite, check, row, index))
+            at = None if case.label.at is None else format_path(case.label.at)
             yield Finding(Kind.WRONG_REASON, message, case.label.place.position, check=check.id, path=at)
     kills = [suite.cases[index] for index in row.where(FAIL) if index >= len(suite.good)]
     if kills and all(case.label.generated for case in kills):

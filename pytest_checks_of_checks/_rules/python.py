@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import inspect
 from collections.abc import Iterable, Iterator, Mapping
@@ -28,7 +29,7 @@ from .bindings import read_bindings
 from .code_twins import CodeEdit, code_twins, with_edit
 from .edits import Change, Edit
 from .extension import Rule
-from .threshold import read_threshold
+from .threshold import Threshold, read_threshold
 
 STYLES = ("predicate", "raises", "violations", "score")
 
@@ -80,6 +81,7 @@ class Python(CompiledRule):
         problems = context.problems
         self.style = problems.choice(options["style"], place / "style", STYLES)
         self.threshold = read_threshold(options, place, problems)
+        self._scores: list[float] | None = None
         self.bound = read_bindings(options, place, problems)
         fail_on = [options["fail_on"]] if isinstance(options["fail_on"], str) else options["fail_on"]
         names = problems.strings(fail_on, place / "fail_on")
@@ -102,10 +104,11 @@ class Python(CompiledRule):
         value = read(document, self.path)
         return iter(self.function.run(lambda: self._answer(value)))
 
-    def scored(self, document: Json) -> tuple[float, list[Objection]]:
-        """For the style `score`: the score beside the violations."""
-        value = read(document, self.path)
-        return self.function.run(lambda: self._scored(value))
+    def noting_scores(self, scores: list[float]) -> Python:
+        """A copy that also adds each score to the list."""
+        noting = copy.copy(self)
+        noting._scores = scores
+        return noting
 
     def _call(self, value: Json) -> Any:
         given = {key: own_copy(read(value, steps)) for key, steps in self.bound.items()}
@@ -113,15 +116,16 @@ class Python(CompiledRule):
         keywords = {key: each for key, each in given.items() if isinstance(key, str)}
         return settle(self.function.value(*arguments, **keywords, **deep_copy(self.options["kwargs"])))
 
-    def _scored(self, value: Json) -> tuple[float, list[Objection]]:
-        assert self.threshold is not None
+    def _scored(self, value: Json, threshold: Threshold) -> list[Objection]:
         score = reported_score(self._call(value))
-        complaint = self.threshold.complaint(score)
-        return score.number, [Objection(self.path, complaint, value)] if complaint else []
+        if self._scores is not None:
+            self._scores.append(score.number)
+        complaint = threshold.complaint(score)
+        return [Objection(self.path, complaint, value)] if complaint else []
 
     def _answer(self, value: Json) -> list[Objection]:
-        if self.style == "score":
-            return self._scored(value)[1]
+        if self.threshold:
+            return self._scored(value, self.threshold)
         if self.style == "violations":
             return reported_violations(self._call(value), value, self.path)
         if self.style == "raises":

@@ -150,3 +150,32 @@ def test_a_check_within_it_may_guard_outputs(project):
 )
 def test_a_bad_tolerance_is_refused(project, tolerance, message):
     assert message in project.errors(noisy(tolerance=tolerance, size=1))
+
+
+def test_it_holds_under_xdist(project, workers):
+    project.write("s.checks.json", noisy())
+    assert project.spawn("--checks-report=report.json", *workers).code == 0
+    assert counts(project.report["suites"][0]["checks"]["c"]) == [(2, 40), (8, 40)]
+
+
+@pytest.mark.parametrize("depth", ["basic", "deep"])
+@pytest.mark.parametrize(("lacking", "is_pinned"), [(8, False), (9, True)])
+def test_examples_pin_a_clause_only_if_losing_it_would_exceed_the_tolerance(project, depth, lacking, is_pinned):
+    suite = noisy(1, 0, spec=rule("all", rules=[TITLED, rule("present", "n")]), pressure=depth)
+    suite["known_good"][0]["example"] = {"title": "T"}
+    for at in range(lacking):
+        suite["known_bad"][at]["example"] = {"title": f"T{at}"}
+    findings = project.validate(suite, "--pressure")["findings"]
+    witnesses = [each["witness"] for each in findings if each["kind"] == "unpinned-clause" and each["witness"]]
+    assert any(each["operator"] == {"op": "delete", "path": "n"} for each in witnesses) != is_pinned
+    assert ["g0"] not in [each["applies_to"] for each in witnesses]
+
+
+def test_an_example_that_it_fails_anyway_covers_no_field(project):
+    assert project.validate(noisy(), "--pressure")["coverage"] == {"n": "gap", "title": "covered"}
+
+
+def test_a_twin_that_differs_only_where_the_check_is_wrong_is_not_told(project):
+    project.write("grader.py", "f = lambda d: 'title' in d\ng = lambda d: d['n'] >= 0\n")
+    suite = noisy(spec=rule("python", callable="grader.py:f", twins=["grader.py:g"]))
+    assert project.result(suite)["twins"] == {"g": None}

@@ -44,7 +44,7 @@ def _is_noticed(case: Case, steps: Steps, value: Json, runners: Mapping[Check, R
         write(case.document, steps, new) for new in (MISSING, cleared(value), retyped(value)) if not equal(new, value)
     ]
     return any(
-        runner.fails(document)
+        runner.fails(document) and not (check.tolerance and runner.fails(case.document))
         for check, runner in runners.items()
         for document in changed
         if case.is_for(check) and check.subject.allows(case.document, document)

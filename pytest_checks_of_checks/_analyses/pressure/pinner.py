@@ -20,6 +20,7 @@ from ..._rules.aims import Aim
 from ..._rules.base import Twin
 from ..._search.proposals import Sources
 from ..._search.separation import differs, find, separates
+from .slack import case_beyond_tolerance
 from .twins import Pinning
 
 _EXAMPLES = 60
@@ -33,9 +34,15 @@ class Pinner:
         self._runner = self._prober.whole()
         self._sources = Sources(self._prober)
         good = [case for case in self._suite.good_examples if case.is_for(check)]
+        result = evaluation.result(check)
+        self._rates = result.rates
+        good = [case for case in good if (case.whole or case).id not in result.tolerated] or good
         self._examples = sorted(good, key=lambda case: size_of(case.document))[:_EXAMPLES]
         self._tries = 300 if check.runs_user_code else 1500
-        self._guarding = guarding_cases(evaluation, check)
+        in_a_rate = {index for side in self._rates.sides for index in side.counted} if self._rates else set()
+        self._guarding = [
+            [index for index in cases if index not in in_a_rate] for cases in guarding_cases(evaluation, check)
+        ]
         self.start_afresh()
 
     def start_afresh(self) -> None:
@@ -70,6 +77,8 @@ class Pinner:
         for cases in self._cases:
             if told is not None and told in cases:
                 cases.rotate(-cases.index(told))
+        if told is None and self._rates:
+            return case_beyond_tolerance(changed, self._suite, self._rates)
         return told
 
     def witness(self, changed: Runner, aim: Aim | None) -> Witness | None:
