@@ -48,7 +48,8 @@ def list_findings(arguments: argparse.Namespace, reports: list[Path], console: C
     options = Options({**values, "audit": True, "fail-on": arguments.fail_on}, evidence=wants_evidence(reports))
     with contextlib.closing(start_run(selection.workspace, options, cwd)) as active:
         suites = [active.suite_result(entry, progress_bar) for entry in selection.suites]
-        read_by_suites = {path for entry in selection.suites for path in selection.workspace.load(entry).inputs}
+        readings = map(selection.workspace.load, selection.suites)
+        read_by_suites = {path for each in readings if not each.untested for path in each.inputs}
         schemas = list(dict.fromkeys([*named, *(path for path in found if path not in read_by_suites)]))
         suites += [audit_schema(path, base, files, options.fail_on) for path in progress_bar(schemas, unit="schema")]
         result = whole_run(base, suites, *active.left_over(selection))

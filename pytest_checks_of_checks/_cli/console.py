@@ -94,10 +94,10 @@ def settings_for(path: Path) -> Settings:
 
 
 @contextmanager
-def opened(suite: str, *, without: Path | None = None) -> Iterator[Evaluation]:
+def opened(suite: str) -> Iterator[Evaluation]:
     path = absolute(suite)
     settings_for(path)
-    run, evaluation = open_suite(path, without=without)
+    run, evaluation = open_suite(path)
     try:
         yield evaluation
     finally:

@@ -10,7 +10,8 @@ from pathlib import Path
 from .._base.text import printable
 from .._documents.source import absolute
 from .._loading.barriers import matches_any
-from .._loading.selection import Selection, SelectionError
+from .._loading.discovery import suite_id
+from .._loading.selection import Selection, SelectionError, require_match
 from .._loading.settings import Settings
 from .._loading.workspace import Workspace
 from .._reports.files import ReportPathError, is_our_report, remove_reports
@@ -40,15 +41,20 @@ def refusing_bad_paths() -> Iterator[None]:
 
 def select(given: list[Path], settings: Settings, *, pack_only: bool = False) -> Selection:
     checks_paths = [] if given else settings.paths("checks_paths")
-    selection = Selection(Workspace([*given, *filter(os.path.isfile, checks_paths)], Path.cwd(), pack_only=pack_only))
+    ids = [suite_id(path) for path in given]
+    named = [*(each.file for each in ids), *filter(os.path.isfile, checks_paths)]
+    selection = Selection(Workspace(named, Path.cwd(), pack_only=pack_only))
     skip = unwalked_by(settings)
     if not given:
         selection.add_project(checks_paths, skip)
-    for path in given:
+    for path, name in ids:
         if os.path.isdir(path):
             selection.add_folder(path, skip)
         elif not os.path.exists(path):
             raise SelectionError(f"{shown(path)} doesn't exist.")
+        elif name and (suite := selection.workspace.entry(path)):
+            require_match(selection.workspace, suite, name)
+            selection.add_match(suite, name)
         else:
             selection.add_file(path, named=True)
             if path not in selection.entries and path not in selection.foreign:

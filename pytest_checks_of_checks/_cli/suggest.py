@@ -13,19 +13,21 @@ from __future__ import annotations
 import argparse
 import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._base.text import count, printable, some
 from .._documents.source import absolute, relative
 from .._documents.writing import write_document
-from .._loading.discovery import kind_by_name, suggested_file
+from .._loading.discovery import kind_by_name, suggested_file, suite_id
 from .._loading.selection import no_suite_message
 from .._loading.workspace import Workspace
-from .._run.opening import open_suite
-from .._run.refusals import Refusal
+from .._model.suite import SuiteId
+from .._run.opening import entry_at, evaluation_at, start_run
+from .._run.refusals import Refusal, UntestedSuite
 from .._run.replacing import obstacle_to_replacing
+from .._run.run import Options, Run
 from .console import (
     BAD_INPUT,
     FINE,
@@ -44,7 +46,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("suite", nargs="?", metavar="SUITE", help="A suite or a folder (default: every suite).")
+    parser.add_argument("suite", nargs="?", metavar="SUITE", help="A suite, FILE::NAME or a folder (default: all).")
     parser.add_argument(
         "-o",
         "--output",
@@ -56,54 +58,78 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace, console: Console) -> int:
     cwd = Path.cwd()
-    if arguments.suite and not os.path.isdir(arguments.suite):
-        path = absolute(arguments.suite)
-        output = output_file(arguments.output) if arguments.output else suggested_file(path)
-        _suggest(path, output, cwd, console, force=arguments.force)
+    given = [absolute(arguments.suite)] if arguments.suite else []
+    if given and not os.path.isdir(given[0]) and not _has_matches(given[0], cwd):
+        output = output_file(arguments.output) if arguments.output else suggested_file(given[0])
+        _suggest_for_file({given[0]: output}, cwd, console, force=arguments.force, is_one_of_many=False)
         return FINE
     if arguments.output:
-        raise Refusal("-o takes the cases of one suite. Name it.")
-    code = FINE
-    for path in _suites([absolute(arguments.suite)] if arguments.suite else [], cwd):
-        console.say(f"{relative(path, cwd)}:", "bold")
-        try:
-            _suggest(path, suggested_file(path), cwd, console, force=arguments.force)
-        except Refusal as refusal:
-            complain(f"checks-of-checks: {refusal}")
-            code = BAD_INPUT
-    return code
+        raise Refusal("-o takes the cases of one suite. Name it, or one match of `for_each` as FILE::NAME.")
+    by_file: dict[Path, dict[Path, Path]] = {}
+    for suite in _suites(given, cwd):
+        by_file.setdefault(suite.file, {})[suite.address] = suggested_file(suite.address)
+    are_written = [_suggest_for_file(each, cwd, console, force=arguments.force) for each in by_file.values()]
+    return FINE if all(are_written) else BAD_INPUT
 
 
-def _suites(given: list[Path], cwd: Path) -> list[Path]:
+def _has_matches(path: Path, cwd: Path) -> bool:
+    entry = Workspace([path], cwd).entry(path) if os.path.isfile(path) else None
+    return entry is not None and entry.has_for_each
+
+
+def _suites(given: list[Path], cwd: Path) -> list[SuiteId]:
     with refusing_bad_paths():
         suites = select(given, settings_for(given[0] if given else cwd)).suites
     if not suites:
         raise Refusal(no_suite_message("that folder" if given else "the project"))
-    return [entry.path for entry in suites]
+    return [entry.id for entry in suites]
 
 
-def _suggest(path: Path, output: Path, cwd: Path, console: Console, *, force: bool) -> None:
+def _suggest_for_file(
+    outputs: Mapping[Path, Path], cwd: Path, console: Console, *, force: bool, is_one_of_many: bool = True
+) -> bool:
+    """`outputs` are by the address of each suite in one file. They share a workspace, which searches only once."""
+    file = suite_id(next(iter(outputs))).file
+    settings_for(file)
+    workspace = Workspace([file], cwd, without=list(outputs.values()))
+    is_all_written = True
+    with contextlib.closing(start_run(workspace, Options(), cwd)) as active:
+        for address, output in outputs.items():
+            if is_one_of_many:
+                console.say(f"{relative(address, cwd)}:", "bold")
+            try:
+                _suggest(address, output, active, console, force=force)
+            except Refusal as refusal:
+                if not is_one_of_many:
+                    raise
+                if isinstance(refusal, UntestedSuite):
+                    console.say("Left out, since it is untested: there is no good example to start from.", "yellow")
+                else:
+                    complain(f"checks-of-checks: {refusal}")
+                    is_all_written = False
+    return is_all_written
+
+
+def _suggest(address: Path, output: Path, active: Run, console: Console, *, force: bool) -> None:
     from .._analyses.pressure.suggestions import suggest
 
+    cwd = active.cwd
     refuse_overwrite(output, force=force)
     if kind_by_name(output) == "suite":
         raise Refusal(f"{shown(output)} has the name of a suite. Choose another name.")
-    settings_for(path)
-    active, evaluation = open_suite(path, without=output)
-    with contextlib.closing(active):
-        selected = filter(None, [active.workspace.entry(path)])
-        if obstacle := obstacle_to_replacing(output, active.workspace, selected):
-            raise Refusal(printable(f"{relative(output, cwd)} would be lost: {obstacle}. Choose another name."))
-        suite = evaluation.suite
-        found = suggest(evaluation, progress_bar)
-        rejected = [check.id for check in suite.checks if evaluation.result(check).verdict == "reject"]
+    evaluation = evaluation_at(address, active)
+    suite = evaluation.suite
+    if obstacle := obstacle_to_replacing(output, active.workspace, [entry_at(address, active.workspace)]):
+        raise Refusal(printable(f"{relative(output, cwd)} would be lost: {obstacle}. Choose another name."))
+    found = suggest(evaluation, progress_bar)
+    rejected = [check.id for check in suite.checks if evaluation.result(check).verdict == "reject"]
     _say_what_is_left(found, rejected, cwd, console)
     variants = {"variants": found.variants} if found.variants else {}
     write_document(
         output, {"target_template_ref": suite.ref, "generated": True, "mutations": found.mutations, **variants}
     )
     _say_what_was_written(found, relative(output, cwd), console)
-    if not _pairs(output, suite.path, cwd):
+    if output != suggested_file(address) and not _pairs(output, suite.id, cwd):
         name = f"{suite.stem}.suggested.examples{output.suffix}"
         console.say(f"No run will find it. Save it beside the suite, as {name}.", "yellow")
     elif found.variants:
@@ -134,7 +160,7 @@ def _say_what_was_written(found: Suggestions, file: str, console: Console) -> No
     console.say(f"Twins pinned: {found.pinned_before:,} of {found.twins:,} before, {pinned:,} with these.")
 
 
-def _pairs(output: Path, suite: Path, cwd: Path) -> bool:
-    workspace = Workspace([suite], cwd)
+def _pairs(output: Path, suite: SuiteId, cwd: Path) -> bool:
+    workspace = Workspace([suite.file], cwd)
     entry = workspace.entry(output) if kind_by_name(output) and output.is_relative_to(workspace.base) else None
-    return entry is not None and any(each.path == suite for each in workspace.suites_of(entry))
+    return entry is not None and any(each.id == suite for each in workspace.suites_of(entry))

@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
     terminal = Terminal(console.width, arguments.verbose, cwd)
     for suite in result.suites:
         for name, message in suite.failures.items():
-            console.say(f"FAILED {terminal.path(suite.header.id.file)}::{name}", "red")
+            console.say(f"FAILED {terminal.path(suite.header.id.address)}::{name}", "red")
             console.line([(printable_lines(message) + "\n", "")])
     for line in (*annotation_lines(result), *terminal.lines(result)):
         console.line(line)

@@ -27,6 +27,7 @@ class Kind(enum.Enum):
     )
     DEAD_PATH = _Entry("dead-path", "warning", "A path exists in no example.", "Fix the spelling, or add an example.")
     UNTARGETED = _Entry("untargeted", "warning", "No case targets the check.", "Add one.")
+    UNTESTED = _Entry("untested", "warning", "A match of `for_each` has no examples.", "Add some, or `ignore` it.")
     NO_PROVENANCE = _Entry("no-provenance", "warning", "Examples don't say where they came from.", "Add `provenance`.")
     SAME_AUTHOR = _Entry(
         "same-author", "warning", "The suite's author wrote all its examples.", "Have someone else add a set."

@@ -16,6 +16,7 @@ from .._base.values import MISSING, Json, is_empty, walk
 from .._documents.encoding import decode, read_bytes
 from .._documents.reading import FORMATS, damage_in
 from .._documents.source import DocumentError, Place, Source
+from .._model.suite import SuiteId
 from .._rules.context import Files
 from .records import RECORDS_NAME, holds_our_records
 from .settings import read_settings
@@ -49,6 +50,17 @@ class Entry:
     stem: str
     place: Place | None = None
     error: DocumentError | None = None
+    #: Of a match of `for_each`, whose `place` has it filled in.
+    name: str = ""
+
+    @property
+    def id(self) -> SuiteId:
+        return SuiteId(self.path, self.name)
+
+    @property
+    def has_for_each(self) -> bool:
+        """Whether it is the file itself, and not one of the suites that the file stands for."""
+        return self.kind == "suite" and not self.name and "for_each" in self.value
 
     @property
     def value(self) -> dict[str, Json]:
@@ -58,7 +70,9 @@ class Entry:
     def ref(self) -> str:
         ref = self.value.get("target_template_ref")
         ref = ref.get("$pin") if isinstance(ref, dict) else ref
-        return ref if isinstance(ref, str) and ref else self.stem
+        if not (isinstance(ref, str) and ref):
+            return self.stem
+        return f"{ref}.{self.name}" if self.name else ref
 
 
 def kind_by_name(path: Path) -> FileKind | None:
@@ -207,6 +221,15 @@ def find_files(
     folder: Path, on_unreadable: Callable[[OSError], object], skip: Callable[[Path], bool] = lambda path: False
 ) -> Iterator[Path]:
     """The files under a folder that have the name of a suite, a set or their records, in a fixed order."""
+    return walk_files(folder, on_unreadable, skip, _has_our_name)
+
+
+def walk_files(
+    folder: Path,
+    on_unreadable: Callable[[OSError], object],
+    skip: Callable[[Path], bool],
+    is_wanted: Callable[[str], bool],
+) -> Iterator[Path]:
     seen = set()
     for parent, folders, names in os.walk(folder, onerror=on_unreadable, followlinks=True):
         real = os.path.realpath(parent)
@@ -220,7 +243,7 @@ def find_files(
             for name in folders
             if name not in _NEVER_SEARCHED and not skip(Path(parent, name)) and not _is_shortcut(parent, name, folder)
         )
-        for name in sorted(filter(_has_our_name, names)):
+        for name in sorted(filter(is_wanted, names)):
             if not skip(Path(parent, name)) and not name.startswith(("._", ".#")):  # Finder's and Emacs's litter
                 yield Path(parent, name)
 
@@ -237,7 +260,17 @@ def _is_shortcut(parent: str, name: str, top: Path) -> bool:
     return target.is_relative_to(real_top) or real_top.is_relative_to(target)
 
 
-def suggested_file(suite: Path) -> Path:
+def suite_id(address: Path) -> SuiteId:
+    """Reads FILE::NAME, which names one match of a suite with `for_each`."""
+    file, mark, name = address.name.partition("::")
+    if not (file and mark) or os.path.lexists(address):
+        return SuiteId(address)
+    return SuiteId(address.with_name(file), name)
+
+
+def suggested_file(address: Path) -> Path:
     """Where `suggest` writes by default: beside the suite, and in the format that is there already."""
-    files = [suite.with_name(f"{stem_of(suite)}.suggested.examples.{ending}") for ending in ("json", "yaml", "yml")]
+    suite, name = suite_id(address)
+    stem = f"{stem_of(suite)}.{name}" if name else stem_of(suite)
+    files = [suite.with_name(f"{stem}.suggested.examples.{ending}") for ending in ("json", "yaml", "yml")]
     return next(filter(os.path.lexists, files), files[0])

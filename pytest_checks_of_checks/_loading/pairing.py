@@ -10,6 +10,7 @@ from .._base.text import did_you_mean, printable, show
 from .._base.values import shared_start
 from .._findings.finding import Finding
 from .._findings.problems import Problems
+from .._model.suite import SuiteId
 from .barriers import Barriers
 from .discovery import Entry
 
@@ -17,7 +18,7 @@ from .discovery import Entry
 @dataclass
 class Pairing:
     suites: list[Entry] = field(default_factory=list)
-    sets_of: dict[Path, list[Entry]] = field(default_factory=dict)
+    sets_of: dict[SuiteId, list[Entry]] = field(default_factory=dict)
     suites_of: dict[Path, list[Entry]] = field(default_factory=dict)
     #: Why a set belongs to no suite.
     strays: dict[Path, list[Finding]] = field(default_factory=dict)
@@ -30,7 +31,7 @@ class Pairing:
 
 def pair(entries: list[Entry]) -> Pairing:
     pairing = Pairing([entry for entry in entries if entry.kind == "suite"])
-    pairing.sets_of = {suite.path: [] for suite in pairing.suites}
+    pairing.sets_of = {suite.id: [] for suite in pairing.suites}
     by_ref: dict[str, list[Entry]] = {}
     for suite in pairing.suites:
         by_ref.setdefault(suite.ref, []).append(suite)
@@ -45,7 +46,7 @@ def pair(entries: list[Entry]) -> Pairing:
                 pairing.strays[entry.path] = _stray_errors(entry, by_ref)
         pairing.suites_of[entry.path] = _owners(entry, candidates)
         for suite in pairing.suites_of[entry.path]:
-            pairing.sets_of[suite.path].append(entry)
+            pairing.sets_of[suite.id].append(entry)
     return pairing
 
 

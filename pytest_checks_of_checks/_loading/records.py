@@ -10,6 +10,7 @@ from pathlib import Path
 from .._base.values import Json
 from .._documents.json_lines import json_lines
 
+RECORD_KINDS = ("reviews", "judgments", "proposals")
 RECORDS_NAME = re.compile(r"(?P<stem>.*)\.(?P<kind>reviews|judgments)\.jsonl", re.IGNORECASE | re.DOTALL)
 _KEYS = ({"reviewer", "verdict", "reviewed/patches"}, {"check", "case", "judge", "answer", "digest"})
 _LINES_TRIED = 100

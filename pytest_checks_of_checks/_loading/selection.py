@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .._base.text import printable
+from .._base.text import did_you_mean, printable, show
 from .discovery import Entry, find_files, kind_by_name, neighbours
 from .records import RECORDS_NAME
 from .workspace import Workspace
@@ -25,6 +25,14 @@ class Selection:
     foreign: list[Path] = field(default_factory=list)
     #: Folders that the search couldn't read, and that the user didn't ask for.
     unreadable: list[Path] = field(default_factory=list)
+    #: The suites with `for_each` of which only some matches are asked for.
+    _only: dict[Path, set[str]] = field(default_factory=dict)
+    _searched_for_records: set[Path] = field(default_factory=set)
+
+    def add_match(self, suite: Entry, name: str) -> None:
+        if self.workspace.matches(suite) and (suite.path not in self.entries or suite.path in self._only):
+            self._only.setdefault(suite.path, set()).add(name)
+        self.entries[suite.path] = suite
 
     def add_file(self, path: Path, *, named: bool = False) -> None:
         entry = self.workspace.entry(path)
@@ -33,17 +41,27 @@ class Selection:
                 self.foreign.append(path)
             return
         self.entries[path] = entry
+        self._only.pop(path, None)
         if entry.kind == "records":
             return
         self.workspace.suites_near(path)  # pairing searches the whole project
         self._add_unreadable(self.workspace.unreadable)
         if named and entry.kind == "set":
-            self.entries.update({suite.path: suite for suite in self.workspace.suites_of(entry)})
-        elif named:
+            for suite in self.workspace.suites_of(entry):
+                self._add_suite(suite)
+        elif named and path.parent not in self._searched_for_records:
             # They may be this suite's own, from before it was renamed.
+            self._searched_for_records.add(path.parent)
             for other in neighbours(path):
                 if RECORDS_NAME.fullmatch(other.name):
                     self.add_file(other)
+
+    def _add_suite(self, suite: Entry) -> None:
+        if suite.name:
+            self.add_match(self.workspace.family(suite).suite, suite.name)
+        else:
+            self.entries[suite.path] = suite
+            self._only.pop(suite.path, None)
 
     def add_folder(self, folder: Path, skip: Callable[[Path], bool]) -> None:
         for path in find_files(folder, _refuse_unreadable, skip):
@@ -69,7 +87,21 @@ class Selection:
 
     @property
     def suites(self) -> list[Entry]:
-        return [entry for entry in self.entries.values() if entry.kind == "suite"]
+        return [suite for entry in self.entries.values() for suite in self.suites_in(entry)]
+
+    def suites_in(self, entry: Entry) -> list[Entry]:
+        if entry.path in self._only:
+            return [self.workspace.matches(entry)[name] for name in sorted(self._only[entry.path])]
+        return self.workspace.suites_in(entry) if entry.kind == "suite" else []
+
+
+def require_match(workspace: Workspace, suite: Entry, name: str) -> None:
+    """A file that has no match to choose from has errors, which say more."""
+    matches = workspace.matches(suite)
+    if suite.place and not suite.has_for_each:
+        raise SelectionError(printable(f"{suite.path.name} has no `for_each`, so it has no match {show(name)}."))
+    if matches and name not in matches:
+        raise SelectionError(printable(f"{suite.path.name} has no match {show(name)}. {did_you_mean(name, matches)}"))
 
 
 def _refuse_unreadable(error: OSError) -> None:

@@ -11,6 +11,7 @@ from .._base.values import Json
 from .._documents.reading import damage_in
 from .._documents.source import Place
 from .._findings.finding import Finding
+from .._findings.kinds import Kind
 from .._findings.problems import Keys, Problems
 from .._model.annotations import Expected, Waiver
 from .._model.subject import Subject
@@ -36,8 +37,9 @@ _SHARED_KEYS: Keys = {
 _SET_KEYS: Keys = {**_SHARED_KEYS, "generated": bool}
 _SUITE_KEYS: Keys = {
     **_SHARED_KEYS,
-    **dict.fromkeys([*CHECK_KEYS, "waivers", "plugins"], list),
+    **dict.fromkeys([*CHECK_KEYS, "waivers", "plugins", "ignore"], list),
     "expected": dict,
+    "for_each": str,
     "subject": str,
     "pressure": str,
     "review_max_age_days": float,
@@ -48,6 +50,14 @@ _SUITE_KEYS: Keys = {
 
 
 @dataclass(frozen=True)
+class Untested:
+    """A match of `for_each` that is well-formed, and has no example to be tried on."""
+
+    finding: Finding
+    waivers: Sequence[Waiver]
+
+
+@dataclass(frozen=True)
 class SuiteReading:
     entry: Entry
     suite: LoadedSuite | None
@@ -55,6 +65,7 @@ class SuiteReading:
     set_errors: dict[Path, list[Finding]] = field(default_factory=dict)
     #: The files that it read, even if it has errors.
     inputs: Mapping[Path, Input] = field(default_factory=dict)
+    untested: Untested | None = None
 
 
 def read_suite(
@@ -75,6 +86,8 @@ def read_suite(
     subject = Subject(problems.path(fields["subject"], place / "subject") if "subject" in fields else None)
     checks = read_checks(fields[key], place / key, context, subject) if key in fields else []
     ids = dict.fromkeys(_check_ids(entry))
+    if entry.name and not sets and not _has_examples(fields, place, context):
+        return _untested(entry, place, fields, context)
 
     merger = CaseMerger(place, problems, checks)
     readers = []
@@ -130,8 +143,26 @@ def read_suite(
         ),
         held_to_pack=held_to_pack,
         is_deep=depth == "deep",
+        name=entry.name,
     )
     return SuiteReading(entry, suite, [], inputs=context.inputs)
+
+
+def _has_examples(fields: dict[str, Json], place: Place, context: Context) -> bool:
+    entries = (place / key / at for key in ("known_good", "known_bad") for at in range(len(fields.get(key, ()))))
+    return any(context.chosen_files.get(each) != [] for each in entries)
+
+
+def _untested(entry: Entry, place: Place, fields: dict[str, Json], context: Context) -> SuiteReading:
+    problems = context.problems
+    waivers = read_waivers(fields.get("waivers", []), place / "waivers", _check_ids(entry), problems)
+    if problems.errors:
+        return SuiteReading(entry, None, problems.errors, inputs=context.inputs)
+    patterns = [show(each["file"], 200) for each in fields.get("known_good", ())]
+    fix = f"Add one that matches {some(patterns)}." if patterns else "Add `known_good` to the suite."
+    finding = Finding(Kind.UNTESTED, f"{show(entry.name)} has no examples. {fix}", (place / "for_each").position)
+    untested = Untested(finding, [Waiver.of(waiver, at) for at, waiver in waivers])
+    return SuiteReading(entry, None, [], inputs=context.inputs, untested=untested)
 
 
 def _name_damage(entry: Entry, problems: Problems) -> None:

@@ -3,24 +3,30 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 from .._findings.finding import Finding
 from .._findings.problems import Problems
+from .._model.suite import SuiteId, beside
 from .._rules.context import Context, Files
 from .._usercode.importing import Importer
-from .discovery import Entry, find_files, project_of, recognise
+from .claims import Claims, SuiteFolder
+from .discovery import Entry, find_files, kind_by_name, neighbours, project_of, recognise
+from .for_each import Family
 from .pairing import Pairing, pair
+from .records import RECORD_KINDS, RECORDS_NAME
 from .suites import SuiteReading, read_suite
+from .unclaimed import set_for_no_match, unclaimed_errors
 
 
 class Workspace:
     def __init__(
-        self, named: Sequence[Path], cwd: Path, *, pack_only: bool = False, without: Path | None = None
+        self, named: Sequence[Path], cwd: Path, *, pack_only: bool = False, without: Collection[Path] = ()
     ) -> None:
-        """`named` are the paths that the user gave; `without` is a set that is about to be replaced."""
-        self._named = [path for path in named if os.path.isfile(path)]
+        """`named` are the paths that the user gave; `without` are sets that are about to be replaced."""
+        self._named = {path for path in named if os.path.isfile(path)}
         folders = [path.parent if path in self._named else path for path in named]
         self._fallbacks = [cwd]
         if folders:
@@ -28,7 +34,7 @@ class Workspace:
             is_whole_disk = common == common.parent
             self._fallbacks += folders if is_whole_disk else [common]
         self._pack_only = pack_only
-        self._without = without
+        self._without = set(without)
         self._files = Files()
         self._importer = Importer()
         self._projects: dict[Path, Path] = {}
@@ -36,7 +42,9 @@ class Workspace:
         self._pairings: dict[Path, Pairing] = {}
         #: The folders that pairing couldn't look into.
         self.unreadable: list[Path] = []
-        self._loaded: dict[Path, SuiteReading] = {}
+        self._loaded: dict[SuiteId, SuiteReading] = {}
+        self._families: dict[Path, Family] = {}
+        self._records_of_matches: dict[Path, set[Path]] = {}
         projects = {self._project(folder) for folder in folders}
         #: What paths in reports are relative to.
         self.base = projects.pop() if len(projects) == 1 else self._project(cwd)
@@ -48,8 +56,47 @@ class Workspace:
 
     def entry(self, path: Path) -> Entry | None:
         if path not in self._entries:
+            if RECORDS_NAME.fullmatch(path.name) and self.is_record_of_a_match(path):
+                return None
             self._entries[path] = recognise(path, self._files, named=path in self._named)
         return self._entries[path]
+
+    def family(self, suite: Entry) -> Family:
+        if suite.path not in self._families:
+            self._families[suite.path] = Family(suite, self._files)
+        return self._families[suite.path]
+
+    def matches(self, entry: Entry) -> dict[str, Entry]:
+        return self.family(entry).matches if entry.has_for_each else {}
+
+    def is_record_of_a_match(self, path: Path) -> bool:
+        folder = path.parent
+        if folder not in self._records_of_matches:
+            files = [each for each in neighbours(path) if kind_by_name(each) == "suite" or each in self._named]
+            suites = filter(None, (self.entry(each) for each in files if not RECORDS_NAME.fullmatch(each.name)))
+            matches = [match for suite in suites for match in self.matches(suite).values()]
+            self._records_of_matches[folder] = {
+                beside(match.path, match.stem, kind) for match in matches for kind in RECORD_KINDS
+            }
+        return path in self._records_of_matches[folder]
+
+    def suites_in(self, suite: Entry) -> list[Entry]:
+        """What a suite's file stands for. With `for_each`, the file is among them only for errors of its own."""
+        matches = list(self.matches(suite).values())
+        if not matches or self._shared_errors(suite):
+            return [suite]
+        return [suite, *matches] if self.load(suite).errors else matches
+
+    def _shared_errors(self, suite: Entry) -> list[Finding]:
+        """The errors in the file that every match has, and that are better said once."""
+        family = self.family(suite)
+        if family.errors or len(family.matches) < 2:
+            return family.errors
+        first, *others = family.matches.values()
+        shared = [error for error in self.load(first).errors if error.position.file == suite.path]
+        for match in others:
+            shared = [error for error in shared if error in self.load(match).errors]
+        return shared
 
     def suites_near(self, path: Path) -> list[Entry]:
         return self._pairing(path).suites
@@ -60,16 +107,35 @@ class Workspace:
         return self._pairing(example_set.path).suites_of.get(example_set.path, [])
 
     def load(self, suite: Entry) -> SuiteReading:
-        if suite.path not in self._loaded:
-            pairing = self._pairing(suite.path)
-            sets = pairing.sets_of.get(suite.path, [])
-            context = Context(self._files, self._importer, self._project(suite.path.parent), pack_only=self._pack_only)
-            for each in sets:
-                if each.place:
-                    context.problems.errors += pairing.strays.get(each.path, [])
-            sharers = {each.path: pairing.sharers(each, suite) for each in sets}
-            self._loaded[suite.path] = read_suite(suite, sets, sharers, context)
-        return self._loaded[suite.path]
+        if suite.id not in self._loaded:
+            self._loaded[suite.id] = self._read_family(suite) if suite.has_for_each else self._read(suite)
+        return self._loaded[suite.id]
+
+    def _read(self, suite: Entry) -> SuiteReading:
+        pairing = self._pairing(suite.path)
+        sets = pairing.sets_of.get(suite.id, [])
+        context = Context(self._files, self._importer, self._project(suite.path.parent), pack_only=self._pack_only)
+        for each in sets:
+            if each.place:
+                context.problems.errors += pairing.strays.get(each.path, [])
+        if suite.place and suite.name:
+            family = self.family(suite)
+            context.problems.errors += family.errors
+            context.chosen_files = family.claims.files_of(suite.place, suite.name)
+        elif suite.place and "ignore" in suite.value:
+            claims = Claims(SuiteFolder(suite.place, self._files, context.problems), {})
+            context.problems.errors += claims.errors
+            context.chosen_files = claims.files_of(suite.place, "")
+        sharers = {each.path: pairing.sharers(each, suite) for each in sets}
+        return read_suite(suite, sets, sharers, context)
+
+    def _read_family(self, suite: Entry) -> SuiteReading:
+        family, sets_of = self.family(suite), self._pairing(suite.path).sets_of
+        if errors := self._shared_errors(suite):
+            return SuiteReading(suite, None, errors)
+        set_errors = {each.path: set_for_no_match(each, family) for each in sets_of.get(suite.id, [])}
+        errors = unclaimed_errors(family, [each for match in family.matches.values() for each in sets_of[match.id]])
+        return SuiteReading(suite, None, [*errors, *chain(*set_errors.values())], set_errors)
 
     def errors_of_set(self, example_set: Entry) -> list[Finding]:
         if example_set.kind == "records" and example_set.error:
@@ -88,10 +154,11 @@ class Workspace:
             # A named file joins every project, so that a set from elsewhere can be tried on a suite.
             self._pairings[project] = self._pair([*found, *self._named, path])
         pairing = self._pairings[project]
-        is_paired = path in pairing.sets_of or path in pairing.suites_of
-        if not is_paired and self.entry(path) and path != self._without:
+        is_paired = SuiteId(path) in pairing.sets_of or path in pairing.suites_of
+        if not is_paired and self.entry(path) and path not in self._without:
             # It lies where the search doesn't go, such as in a virtual environment.
-            self._pairings[project] = self._pair([*self._find(path.parent), *pairing.sets_of, *pairing.suites_of, path])
+            paired = [*(suite.path for suite in pairing.suites), *pairing.suites_of]
+            self._pairings[project] = self._pair([*self._find(path.parent), *paired, path])
         return self._pairings[project]
 
     def _find(self, folder: Path) -> Iterable[Path]:
@@ -102,5 +169,5 @@ class Workspace:
             self.unreadable.append(Path(error.filename))
 
     def _pair(self, paths: list[Path]) -> Pairing:
-        entries = (self.entry(path) for path in sorted(set(paths)) if path != self._without)
-        return pair([entry for entry in entries if entry])
+        entries = (self.entry(path) for path in sorted(set(paths)) if path not in self._without)
+        return pair([each for entry in entries if entry for each in (entry, *self.matches(entry).values())])

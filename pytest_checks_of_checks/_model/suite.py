@@ -165,6 +165,11 @@ class SuiteId(NamedTuple):
     file: Path
     name: str = ""
 
+    @property
+    def address(self) -> Path:
+        """As users name it: the file, with `::NAME` for a match."""
+        return self.file.with_name(f"{self.file.name}::{self.name}") if self.name else self.file
+
 
 @dataclass(frozen=True, eq=False)
 class LoadedSuite:

@@ -15,7 +15,7 @@ from .._loading.discovery import Entry
 from .._loading.selection import Selection
 from .._run.run import Run
 from .._run.unused_sets import unused_sets
-from .collectors import ChecksFile, case_items
+from .collectors import ChecksFile, MatchNode, case_items
 from .contributions import CONTRIBUTION, INVENTORY, Contribution, Inventory, packed
 from .items import CheckFailure, SuiteItem
 
@@ -28,7 +28,7 @@ class Collection:
         self.run, self.selection = run, selection
         self._config = config
         self._collected: dict[Path, Entry] = {}
-        self._announced: set[Path] = set()
+        self._announced: set[Entry] = set()
         cwd = config.invocation_params.dir
         given = [absolute(cwd / each.partition("::")[0]) for each in config.args]
         self._by_node_id = {absolute(cwd / each.partition("::")[0]) for each in config.args if "::" in each}
@@ -53,6 +53,7 @@ class Collection:
             path=entry.path,
             nodeid=relative(entry.path, self._config.rootpath),  # pytest's own is empty outside the rootdir
             entry=entry,
+            suites=[] if ignored else self.selection.suites_in(entry),
             run=self.run,
             mode="ignored" if ignored else self._mode,
         )
@@ -106,19 +107,24 @@ class Collection:
         return report
 
     def _contribution(self, item: SuiteItem, when: str) -> Contribution | None:
-        if when == "setup" and item.path not in self._announced:  # before it runs, in case it kills the worker
-            self._announced.add(item.path)
-            entry = self._collected[item.path]
-            if entry.kind == "suite":
+        if when == "setup" and (entry := self._entry_of(item)) not in self._announced:
+            self._announced.add(entry)  # before it runs, in case it kills the worker
+            if entry.name or entry in self.selection.suites_in(entry):
                 header = self.run.header(entry)
                 return Contribution(header.key, header)
         if when == "call" and item.has_run and item.contribution:
             return item.contribution()
         return None
 
+    def _entry_of(self, item: SuiteItem) -> Entry:
+        match = item.getparent(MatchNode)
+        return match.entry if match else self._collected[item.path]
+
     def inventory(self) -> Inventory:
         run, entries = self.run, self._collected.values()
-        suites = [run.bare_header(entry, run.errors(entry)) for entry in entries if entry.kind == "suite"]
+        suites = [
+            run.bare_header(entry, run.errors(entry)) for file in entries for entry in self.selection.suites_in(file)
+        ]
         # A node id asks for that item alone, and not for the suites of its set.
         reached = [entry for entry in entries if entry.kind == "suite" or entry.path not in self._by_node_id]
         return Inventory(suites, run.strays(entries), unused_sets(run.workspace, reached))

@@ -1,8 +1,9 @@
-"""The node tree: file > check > case."""
+"""The node tree: file > check > case, with a level for each match of `for_each` above the check."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -35,38 +36,86 @@ def case_items(suite: LoadedSuite, check: Check, mode: str) -> list[int] | range
     return suite.cases_of(check) if mode == "all" else []
 
 
+def match_id(name: str) -> str:
+    """pytest would read a bracket as the start of parameters."""
+    return escape_id(name).replace("[", "%5B").replace("]", "%5D")
+
+
 class ChecksFile(pytest.File):
     """A suite or an example set."""
 
-    def __init__(self, *, entry: Entry, run: Run, mode: str, **kwargs: Any) -> None:
+    def __init__(self, *, entry: Entry, suites: list[Entry], run: Run, mode: str, **kwargs: Any) -> None:
         """`mode` is that of --checks-items, or "refused" past the limit, or "ignored"."""
         super().__init__(**kwargs)
-        self.entry, self.run, self.mode = entry, run, mode
+        self.entry, self.suites, self.run, self.mode = entry, suites, run, mode
         self.add_marker("checks_of_checks")
 
     def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
         if self.mode == "ignored":
             return
-        entry, place = self.entry, self.entry.place or Place.of_file(self.entry.path)
-        yield SuiteItem.from_parent(self, name=f"{entry.kind}[well-formed]", place=place, outcome=self._well_formed)
+        matches = [suite for suite in self.suites if suite.name]
+        is_asked_for_whole = self.entry in self.suites or len(matches) == len(self.run.workspace.matches(self.entry))
+        if is_asked_for_whole:
+            yield from _Children(self, self.entry, self.run, self.mode)
+        for match in matches:
+            yield MatchNode.from_parent(self, name=match_id(match.name), entry=match, run=self.run, mode=self.mode)
+
+
+class MatchNode(pytest.Class):
+    """One of the suites that a file with `for_each` stands for."""
+
+    def __init__(self, *, entry: Entry, run: Run, mode: str, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.entry, self.run, self.mode = entry, run, mode
+        self.obj = type(self.name, (), {})
+
+    def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
+        yield from _Children(self, self.entry, self.run, self.mode)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        line = (self.entry.place / "for_each").line if self.entry.place else None
+        return self.path, (line or 1) - 1, self.name
+
+
+@dataclass(frozen=True)
+class _Children:
+    """The nodes of one suite or set."""
+
+    parent: pytest.Collector
+    entry: Entry
+    run: Run
+    mode: str
+
+    def __iter__(self) -> Iterator[pytest.Item | pytest.Collector]:
+        entry, parent, place = self.entry, self.parent, self.entry.place or Place.of_file(self.entry.path)
+        yield SuiteItem.from_parent(parent, name=f"{entry.kind}[well-formed]", place=place, outcome=self._well_formed)
+        if entry.name and self.run.workspace.load(entry).untested:
+            yield SuiteItem.from_parent(parent, name=f"suite[{FINDINGS_ITEM}]", place=place, outcome=self._untested)
         evaluation = self.run.evaluation(entry) if entry.kind == "suite" else None
         if evaluation is None:
             return
         if self.mode == "refused":
             too_many = ItemOutcome(_TOO_MANY)
-            yield SuiteItem.from_parent(self, name="suite[item-limit]", place=place, outcome=lambda: too_many)
+            yield SuiteItem.from_parent(parent, name="suite[item-limit]", place=place, outcome=lambda: too_many)
         for check in evaluation.suite.checks:
-            yield CheckNode.from_parent(self, name=check.id, evaluation=evaluation, check=check, mode=self.mode)
+            yield CheckNode.from_parent(parent, name=check.id, evaluation=evaluation, check=check, mode=self.mode)
         for item in gate_items(evaluation.header):
             outcome = partial(self._gate_outcome, evaluation, item)
-            yield SuiteItem.from_parent(self, name=f"suite[{item}]", place=place, outcome=outcome)
+            yield SuiteItem.from_parent(parent, name=f"suite[{item}]", place=place, outcome=outcome)
         for item in evaluation.header.analyses:
             yield self._analysis_item(evaluation, item, place)
 
+    def _untested(self) -> ItemOutcome:
+        """Skipped, since a pass would say that something was tested."""
+        outcome = gate_outcome(FINDINGS_ITEM, self.run.suite_result(self.entry))
+        return outcome if outcome.failure else ItemOutcome(skip=f"{self.entry.name} is untested: it has no examples")
+
     def _well_formed(self) -> ItemOutcome:
         errors, cwd = self.run.errors(self.entry), self.run.cwd
-        consequence = ", so it gets no verdicts" if self.entry.kind == "suite" else ""
-        return ItemOutcome(listed_errors(relative(self.path, cwd), errors, cwd, consequence) if errors else None)
+        consequence = ", so it gets no verdicts" if self.entry.kind == "suite" and not self.entry.has_for_each else ""
+        return ItemOutcome(
+            listed_errors(relative(self.entry.id.address, cwd), errors, cwd, consequence) if errors else None
+        )
 
     def _gate_outcome(self, evaluation: Evaluation, item: str) -> ItemOutcome:
         # An analysis finds no errors, so only a gate on warnings has to wait for it.
@@ -77,7 +126,7 @@ class ChecksFile(pytest.File):
     def _analysis_item(self, evaluation: Evaluation, item: str, place: Place) -> SuiteItem:
         section = partial(self.run.section, evaluation, item)
         return SuiteItem.from_parent(
-            self,
+            self.parent,
             name=f"suite[{item}]",
             place=place,
             outcome=lambda: section().outcome(),

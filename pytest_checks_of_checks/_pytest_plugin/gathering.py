@@ -22,6 +22,7 @@ from .._results.parts import CheckPart, Section, SuiteHeader
 from .._results.suite_result import RunResult, SuiteResult
 from .._run.run import skipped_by
 from .collection import DECIDED, Collection
+from .collectors import match_id
 from .contributions import CONTRIBUTION, INVENTORY, Contribution, Inventory, unpacked
 from .report_paths import CACHE_FILE, CACHE_FOLDER, runs_items
 from .sharing import FOLDER_KEY
@@ -98,6 +99,10 @@ class Gathering:
         file, _, names = nodeid.partition("::")
         entry = self._collection.selection.entries.get(absolute(self._config.rootpath / file))
         if entry is not None and entry.kind == "suite":
+            first, _, rest = names.partition("::")
+            matches = {match_id(name): match for name, match in self._collection.run.workspace.matches(entry).items()}
+            if first in matches:
+                entry, names = matches[first], rest
             key = self._collection.run.bare_header(entry).key
             self._heard.setdefault(key, _Heard()).lost.add(names.partition("::")[0])
 

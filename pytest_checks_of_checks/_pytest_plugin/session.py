@@ -24,6 +24,7 @@ from .._run.run import Options, Run
 from .._run.self_test import SelfTestError
 from .._usercode.exits import EXIT_GUARD
 from .collection import Collection
+from .collectors import match_id
 from .gathering import Gathering
 from .report_paths import asked_reports
 from .sharing import FOLDER_KEY, share_through
@@ -66,14 +67,28 @@ def _select(config: pytest.Config, workspace: Workspace, given: list[Path], chec
     selection, skip = Selection(workspace), _skipper(config)
     if not given:
         selection.add_project(checks_paths, skip)
-    # A node id asks for that item alone, and not for the suites of its set.
-    whole_files = {absolute(config.invocation_params.dir / each) for each in config.args if "::" not in each}
-    for path in given:
+    nodes: dict[Path, set[str]] = {}
+    for each in config.args:
+        file, _, names = each.partition("::")
+        nodes.setdefault(absolute(config.invocation_params.dir / file), set()).add(names.partition("::")[0])
+    for path in dict.fromkeys(given):
         if os.path.isdir(path):
             selection.add_folder(path, skip)
         elif os.path.isfile(path) and path.suffix != ".py":
-            selection.add_file(path, named=path in whole_files)
+            _add_file(selection, path, nodes[path])
     return selection
+
+
+def _add_file(selection: Selection, path: Path, nodes: set[str]) -> None:
+    """`nodes` has the first name of each node id in the file, and "" for the whole file."""
+    entry = selection.workspace.entry(path)
+    matches = {match_id(name): name for name in selection.workspace.matches(entry)} if entry else {}
+    if entry and nodes <= matches.keys():
+        for node in nodes:
+            selection.add_match(entry, matches[node])
+    else:
+        # A node id asks for that item alone, and not for the suites of its set.
+        selection.add_file(path, named="" in nodes)
 
 
 def _keep_standard_error(config: pytest.Config) -> None:

@@ -31,7 +31,7 @@ def _suite(terminal: Terminal, suite: SuiteResult) -> Iterator[Line]:
     untrusted = [check for check in suite.checks if check.result.verdict != "trusted"]
     if not (found or others or untrusted):
         return
-    title = f"{terminal.path(suite.header.id.file)}: {count(len(found), 'finding')}"
+    title = f"{terminal.path(suite.header.id.address)}: {count(len(found), 'finding')}"
     if suite.status == "invalid":
         title += f"; it can't be run, since it has {count(len(suite.header.errors), 'error')}"
     yield from terminal.wrapped(title, 0, "red" if suite.status == "invalid" else "bold")
@@ -57,9 +57,9 @@ def _total(terminal: Terminal, run: RunResult) -> Iterator[Line]:
     suites = [suite for suite in run.suites if suite.checks]
     if suites and not found:
         yield from terminal.wrapped("That proves no check right. To have a model propose documents:", 0)
-        suite = terminal.argument(suites[0].header.id.file)
+        suite = terminal.argument(suites[0].header.id.address)
         yield terminal.command(f"audit {suite} --packet | YOUR-MODEL | checks-of-checks audit {suite} --from -")
     elif not suites and (schemas := [suite for suite in run.suites if suite.status == "complete"]):
         yield from terminal.wrapped("With a suite and one good file, an audit finds more, and keeps it as tests:", 0)
-        schema = terminal.argument(schemas[0].header.id.file)
+        schema = terminal.argument(schemas[0].header.id.address)
         yield terminal.command(f"draft --schema {schema} --good GOOD-FILE -o NAME.checks.yaml")

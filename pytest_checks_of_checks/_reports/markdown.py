@@ -60,7 +60,7 @@ def render_markdown(run: RunResult) -> str:
 
 
 def _suite(suite: SuiteResult, *, fold: bool) -> Iterator[str]:
-    yield f"### {_text(suite.header.path)}: {phrases.tally(suite)}"
+    yield f"### {_text(phrases.suite_name(suite.header, suite.header.base))}: {phrases.tally(suite)}"
     yield "\n<details><summary>Details</summary>\n" if fold else ""
     checks = sorted(suite.checks, key=lambda check: -VERDICTS_BEST_FIRST.index(check.result.verdict))
     if checks:

@@ -44,12 +44,14 @@ def baseline(run: RunResult, base: Path) -> str | None:
 
 def suite_name(header: SuiteHeader, base: Path) -> str:
     """As its node id starts."""
-    return "::".join(filter(None, (relative(header.id.file, base), header.id.name)))
+    return relative(header.id.address, base)
 
 
 def tally(suite: SuiteResult) -> str:
     if suite.status == "invalid":
         return f"{count(len(suite.header.errors), 'error')}, so no verdicts"
+    if suite.status == "complete" and not suite.checks and suite.header.id.name:
+        return "untested"
     if suite.status == "complete" and not suite.checks:  # a bare schema
         return count(len(suite.findings), "finding")
     parts = verdict_counts(suite)

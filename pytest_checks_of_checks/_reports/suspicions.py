@@ -27,4 +27,4 @@ def suspicion_lines(screen: Screen, finding: Finding, facts: Suspicion, indent: 
 def decide_command(screen: Screen, suite: SuiteResult, indent: int) -> Iterator[Line]:
     if suite.checks and any(facts.exhibit for _, facts in suspicions(suite.findings)):
         yield from screen.wrapped("To say whether each document is good or bad, and keep it as a test:", indent, "bold")
-        yield screen.command(f"audit {screen.argument(suite.header.id.file)} --ask")
+        yield screen.command(f"audit {screen.argument(suite.header.id.address)} --ask")

@@ -42,7 +42,7 @@ class Terminal(Screen):
         is_brief = len(run.suites) >= _MANY_SUITES and not self.verbose
         for suite in run.suites:
             colour = _colour(suite)
-            title = f"{self.path(suite.header.id.file)}: {phrases.tally(suite)}"
+            title = f"{self.path(suite.header.id.address)}: {phrases.tally(suite)}"
             if is_brief and colour == "green" and not suite.section(PressureSection) and not suspicions(suite.findings):
                 kinds = ", ".join(kind.word for kind in phrases.by_kind(suite.findings))
                 yield from self.wrapped(f"{title} ({kinds}; -v shows them)" if kinds else title, 0, colour)
@@ -79,7 +79,7 @@ class Terminal(Screen):
         if review := suite.section(ReviewSection):
             yield from self._review(review)
         if any(isinstance(each.facts, Unpinned) and each.facts.witness for each in suite.findings):
-            yield from self._suggest_command(suite.header.id.file)
+            yield from self._suggest_command(suite.header.id.address)
 
     def _table(self, checks: Sequence[RanCheck]) -> Iterator[Line]:
         heading = _TableRow("check", "good passed", "kills", "verdict", "reason")

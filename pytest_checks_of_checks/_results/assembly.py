@@ -13,7 +13,7 @@ from .._model.baseline import Baseline
 from .baselining import orphaned_entries, with_baseline
 from .excuses import Excuses
 from .expected import differences
-from .gates import gate_items, gate_outcome
+from .gates import FINDINGS_ITEM, gate_items, gate_outcome
 from .known_gaps import gap_findings
 from .parts import CheckPart, ItemOutcome, Section, SuiteHeader
 from .suite_result import RanCheck, RunResult, Skipped, Stray, SuiteResult
@@ -24,6 +24,8 @@ def assemble(
     header: SuiteHeader, parts: Mapping[str, CheckPart], sections: Mapping[str, Section], lost: Sequence[str] = ()
 ) -> SuiteResult:
     """`parts` and `sections` are those that ran. `lost` names the suite's own items that came to no outcome."""
+    if not header.checks and header.findings and not lost:
+        return _untested(header)
     if not header.checks:
         return SuiteResult(header, "invalid" if header.errors else "partial", findings=header.errors)
     sections = {item: sections[item] for item in header.analyses if item in sections}
@@ -43,6 +45,13 @@ def assemble(
     result = with_baseline(result, parts)
     red = {item: outcome.failure or "" for item, outcome in _outcomes(result, parts) if outcome.is_red}
     return replace(result, failures=red)
+
+
+def _untested(header: SuiteHeader) -> SuiteResult:
+    findings, waived = apply_waivers(header.findings, header.waivers)
+    result = SuiteResult(header, "complete", findings=findings, waived=waived)
+    failure = gate_outcome(FINDINGS_ITEM, result).failure
+    return replace(result, failures={f"suite[{FINDINGS_ITEM}]": failure} if failure else {})
 
 
 def _figures(header: SuiteHeader, parts: Mapping[str, CheckPart]) -> SuiteResult:
@@ -73,7 +82,7 @@ def _findings(
         found += _advisory_catches(result)
     found += _one_for_each_cause(each for section in sections for each in section.findings())
     standing, waived = apply_waivers(found, header.waivers)
-    if result.has_every_verdict:
+    if result.has_every_verdict and not header.id.name:  # another match may need the waiver
         standing += unused_waivers(found, header.waivers, {kind for each in sections for kind in each.looks_for})
     return standing, waived
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import inspect
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -62,6 +62,8 @@ class Context:
     def __init__(self, files: Files, importer: Importer, project: Path, *, pack_only: bool = False) -> None:
         self.problems = Problems()
         self.inputs: dict[Path, Input] = {}
+        #: An entry's example files, where the suite's `for_each` or `ignore` decides them.
+        self.chosen_files: Mapping[Place, list[str]] = {}
         self.registry = Registry()
         self.project = project
         self.pack_only = pack_only

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from .._base.text import listed, printable, some
 from .._findings.finding import listed_errors
-from .._loading.discovery import Entry
+from .._loading.discovery import Entry, suite_id
+from .._loading.selection import SelectionError, require_match
 from .._loading.workspace import Workspace
 from .._results.evaluation import Evaluation
-from .refusals import InvalidSuite, Refusal
+from .refusals import InvalidSuite, Refusal, UntestedSuite
 from .run import Options, Run
 from .self_test import SelfTestError
 
@@ -22,14 +23,39 @@ def start_run(workspace: Workspace, options: Options, cwd: Path) -> Run:
         raise Refusal(str(error)) from None
 
 
-def open_suite(path: Path, *, without: Path | None = None) -> tuple[Run, Evaluation]:
+def open_suite(address: Path) -> tuple[Run, Evaluation]:
+    """`address` is a suite's file, or FILE::NAME for one match of its `for_each`."""
     cwd = Path.cwd()
-    run = start_run(Workspace([path], cwd, without=without), Options(), cwd)
-    entry = _suite_entry(run.workspace, path)
-    evaluation = run.evaluation(entry)
-    if evaluation is None:
-        raise InvalidSuite(listed_errors(path.name, run.errors(entry), cwd))
-    return run, evaluation
+    run = start_run(Workspace([suite_id(address).file], cwd), Options(), cwd)
+    return run, evaluation_at(address, run)
+
+
+def entry_at(address: Path, workspace: Workspace) -> Entry:
+    path, name = suite_id(address)
+    return _one_match(workspace, _suite_entry(workspace, path), name)
+
+
+def evaluation_at(address: Path, run: Run) -> Evaluation:
+    entry = entry_at(address, run.workspace)
+    if evaluation := run.evaluation(entry):
+        return evaluation
+    if untested := run.workspace.load(entry).untested:
+        raise UntestedSuite(printable(f"{address.name} is untested: {untested.finding.message}"))
+    raise InvalidSuite(listed_errors(address.name, run.errors(entry), run.cwd))
+
+
+def _one_match(workspace: Workspace, suite: Entry, name: str) -> Entry:
+    matches = workspace.matches(suite)
+    if name:
+        try:
+            require_match(workspace, suite, name)
+        except SelectionError as error:
+            raise InvalidSuite(str(error)) from None
+    elif matches and not workspace.load(suite).errors:
+        example = next(iter(matches.values())).id.address.name
+        message = f"{suite.path.name} stands for a suite for each of {some(list(matches))}. Name one, as {example}."
+        raise InvalidSuite(printable(message))
+    return matches.get(name, suite)
 
 
 def _suite_entry(workspace: Workspace, path: Path) -> Entry:
@@ -39,14 +65,14 @@ def _suite_entry(workspace: Workspace, path: Path) -> Entry:
     if entry is not None and entry.kind == "records":
         raise InvalidSuite(printable(f"{path.name} holds reviews or judgments, and is not a suite."))
     if entry is None or entry.kind != "suite":
-        owners = [each.path.name for each in workspace.suites_of(entry)] if entry else []
+        owners = [each.id.address.name for each in workspace.suites_of(entry)] if entry else []
         fix = f"Its suite is {some(owners)}." if owners else 'A suite has the key "checks".'
         raise InvalidSuite(printable(f"{path.name} is {'an example set, ' if entry else ''}not a suite. {fix}"))
     return entry
 
 
 def require_trust(evaluation: Evaluation) -> None:
-    name = evaluation.suite.path.name
+    name = evaluation.suite.id.address.name
     gating = [check for check in evaluation.suite.checks if check.gating and check.rule is not None]
     if not gating:
         raise Refusal(printable(f"{name} has no gating deterministic check, so it would pass anything."))

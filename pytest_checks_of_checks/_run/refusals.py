@@ -9,3 +9,7 @@ class Refusal(Exception):
 
 class InvalidSuite(Refusal):
     """The suite or one of its files has errors. The message lists them all."""
+
+
+class UntestedSuite(InvalidSuite):
+    """A match of `for_each` has no examples."""

@@ -12,6 +12,7 @@ from .._base.values import MISSING, walk
 from .._documents.globs import match_files
 from .._documents.source import relative
 from .._loading.discovery import CHECK_KEYS, Entry, find_files, kind_by_name, recognise
+from .._loading.name_patterns import for_any_name
 from .._loading.selection import Selection
 from .._loading.workspace import Workspace
 from .._reports.files import ReportPathError, is_our_report
@@ -25,9 +26,9 @@ def obstacle_to_replacing(path: Path, workspace: Workspace, selected: Iterable[E
     own = recognise(path, Files(), named=True)
     if own is not None and (own.place or kind_by_name(path)) and not _is_generated(own):
         return "it is a suite or an example set that a person wrote"
-    selected = list(selected)
+    selected = [each for entry in selected for each in (entry, *workspace.matches(entry).values())]
     project = filter(None, map(workspace.entry, find_files(workspace.base, lambda error: None)))
-    for entry in dict.fromkeys([*selected, *project]):
+    for entry in dict.fromkeys([*(each for each in selected if not each.name), *project]):
         if any(_is_same(path, each) for each in _files_named(entry)):
             return f"{relative(entry.path, workspace.base)} names it"
     for entry in selected:
@@ -57,9 +58,9 @@ def _files_named(entry: Entry) -> Iterator[Path]:
         if not isinstance(value, str) or "example" in steps or "\0" in value:
             continue
         yield folder / value.partition("#")[0]
-        if steps[-1] == "file":
+        if steps[-1] in ("file", "for_each"):
             with contextlib.suppress(OSError, ValueError):
-                yield from (folder / name for name in match_files(folder, value))
+                yield from (folder / name for name in match_files(folder, for_any_name(value)))
 
 
 def _is_read(path: Path, inputs: Mapping[Path, Input]) -> bool:

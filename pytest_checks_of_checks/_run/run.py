@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -91,11 +91,15 @@ class Run:
         return self._evaluations[suite.id]
 
     def header(self, entry: Entry) -> SuiteHeader:
-        evaluation = self.evaluation(entry)
-        return evaluation.header if evaluation else self.bare_header(entry, self.errors(entry))
+        if evaluation := self.evaluation(entry):
+            return evaluation.header
+        header = self.bare_header(entry, self.errors(entry))
+        if untested := self.workspace.load(entry).untested:
+            return replace(header, findings=[untested.finding], waivers=untested.waivers, fail_on=self.options.fail_on)
+        return header
 
     def bare_header(self, entry: Entry, errors: Sequence[Finding] = ()) -> SuiteHeader:
-        return SuiteHeader(SuiteId(entry.path), self.workspace.base, errors)
+        return SuiteHeader(entry.id, self.workspace.base, errors)
 
     def errors(self, entry: Entry) -> list[Finding]:
         """Of a suite or a set, file by file and top to bottom."""

@@ -23,11 +23,13 @@ class UnusedSets:
 
 def unused_sets(workspace: Workspace, reached: Collection[Entry]) -> UnusedSets:
     """Pairing doesn't depend on what a run selects or ignores, so this is known only once the run has its files."""
-    running = {entry.ref: entry for entry in reached if entry.kind == "suite"}
+    suites = [entry for entry in reached if entry.kind == "suite"]
+    running = {each.ref: each for entry in suites for each in (entry, *workspace.matches(entry).values())}
+    files = {entry.path for entry in reached}
     taken, skipped = [], []
     for entry in reached:
         owners = workspace.suites_of(entry) if entry.kind == "set" else []
-        if not owners or any(owner in reached for owner in owners):
+        if not owners or any(owner.path in files for owner in owners):
             continue
         why = f"its suite {relative(owners[0].path, workspace.base)} is not part of this run"
         lies_with_owner = any(entry.path.is_relative_to(owner.path.parent) for owner in owners)

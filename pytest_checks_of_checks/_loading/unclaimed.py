@@ -1,0 +1,95 @@
+"""What lies beside a suite with `for_each`, and would be lost because no match takes it."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from pathlib import Path
+
+from .._base.paths import read
+from .._base.text import printable, show
+from .._documents.globs import match_files
+from .._documents.reading import FORMATS
+from .._documents.source import DocumentError, Place, absolute
+from .._findings.finding import Finding
+from .._findings.problems import Problems
+from .._model.suite import beside
+from .claims import SuiteFolder, file_references
+from .discovery import Entry
+from .for_each import Family
+from .name_patterns import NAME, for_any_name, has_wildcard, normal
+from .records import RECORD_KINDS
+
+EXAMPLE_ENDINGS = (*FORMATS, ".jsonl", ".ndjson", ".csv", ".tsv")
+_RECORD_ENDINGS = tuple(f".{kind}.jsonl" for kind in RECORD_KINDS)
+
+
+def unclaimed_examples(family: Family, sets: Sequence[Entry], problems: Problems) -> list[Path]:
+    """`sets` are those of its matches, which may name a file too."""
+    claims, folder = family.claims, family.claims.folder
+    taken = {absolute(folder.path / name) for name in (*claims.claimed(), *claims.matched_files)}
+    taken.update(path for entry in (family.suite, *sets) for path in _named_outright(entry))
+    patterns = [pattern for _, pattern in file_references(folder.value) if NAME in pattern]
+    place = folder.suite / "for_each"
+
+    def untaken(globs: Sequence[str]) -> set[Path]:
+        names = (name for glob in dict.fromkeys(globs) for name in folder.matching(glob, place, problems))
+        return {absolute(folder.path / name) for name in names} - taken
+
+    fitting = untaken([for_any_name(pattern) for pattern in patterns])
+    nearby = untaken([glob for pattern in patterns for glob in _surroundings(pattern, folder.path)])
+    endings = {*EXAMPLE_ENDINGS, *(Path(pattern).suffix.lower() for pattern in patterns)} - {""}
+    return sorted(fitting | {path for path in nearby if _is_example(path, endings, folder)})
+
+
+def unclaimed_errors(family: Family, sets: Sequence[Entry]) -> list[Finding]:
+    problems, suite = Problems(), family.suite
+    fix = f"no match of `for_each` in {suite.path.name} claims this file. Correct its name, or list it under `ignore`."
+    for path in unclaimed_examples(family, sets, problems):
+        problems.add(Place.of_file(path), printable(fix))
+    for kind in RECORD_KINDS:
+        if os.path.exists(path := beside(suite.path, suite.stem, kind)):
+            own = beside(suite.path, next(iter(family.matches.values())).stem, kind)
+            message = f"these {kind} are not read: each match of `for_each` has its own file, such as {own.name}."
+            problems.add(Place.of_file(path, 1), printable(message))
+    return problems.errors
+
+
+def set_for_no_match(example_set: Entry, family: Family) -> list[Finding]:
+    problems = Problems()
+    ref = show(next(iter(family.matches.values())).ref)
+    message = f"{family.suite.path.name} has `for_each`, so a set belongs to one match. Give it a ref such as {ref}."
+    problems.add(Place.of_file(example_set.path, 1), printable(message))
+    return problems.errors
+
+
+def _named_outright(entry: Entry) -> Iterator[Path]:
+    folder = entry.path.parent
+    for _, pattern in file_references(entry.value):
+        with contextlib.suppress(OSError):  # loading reports it
+            yield from (absolute(folder / name) for name in match_files(folder, pattern))
+
+
+def _surroundings(pattern: str, suite_folder: Path) -> list[str]:
+    """Globs for all that is in the pattern's folders. Where those are the suite's own, they hold much else."""
+    folders = for_any_name(normal(pattern)).split("/")[:-1]
+    fixed = list(takewhile(lambda part: not has_wildcard(part), folders))
+    holds_suite = suite_folder.is_relative_to(absolute(suite_folder / "/".join(fixed)))
+    if holds_suite and all(map(has_wildcard, folders[len(fixed) :])):
+        return []
+    if folders[len(fixed) :] == ["?*"]:  # a folder for each name: a file may have missed them all
+        folders = fixed
+    return ["/".join([*folders, "**"])]
+
+
+def _is_example(path: Path, endings: set[str], folder: SuiteFolder) -> bool:
+    """A schema that the others refer to is none."""
+    if path.suffix.lower() not in endings or path.name.endswith(_RECORD_ENDINGS):
+        return False
+    try:
+        draft = read(folder.files.read(path)[0].value, ("$schema",))
+    except DocumentError:
+        return True
+    return not (isinstance(draft, str) and "json-schema.org/" in draft)
