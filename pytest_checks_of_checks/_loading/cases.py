@@ -56,6 +56,7 @@ class CaseMerger:
     def __init__(self, suite: Place, problems: Problems, checks: Sequence[Check]) -> None:
         self._suite, self._problems, self._check_count = suite, problems, max(len(checks), 1)
         rules = (rule for check in checks if check.rule for rule in check.rule.tree())
+        self._checks = checks
         self._has_command = any(isinstance(rule, Command) for rule in rules)
         #: The errors that each set's own item shows.
         self.set_errors: dict[Path, list[Finding]] = {}
@@ -100,6 +101,7 @@ class CaseMerger:
                 with self.blaming(path):
                     cases += itertools.filterfalse(overruled, mutation.cases(name, bases, self._problems))
         self._refuse_shared_ids(cases)
+        self._refuse_idle_reasons(cases)
         return sorted(cases, key=lambda case: not case.must_pass)
 
     def _qualified(self, name: str, path: Path, uses: Counter[str]) -> str:
@@ -192,6 +194,16 @@ class CaseMerger:
         if reason:
             self._problems.add(self._suite, f"the suite is too large: {reason}. Split it, or narrow `applies_to`.")
         return not reason
+
+    def _refuse_idle_reasons(self, cases: list[Case]) -> None:
+        """A `because` that binds only judges would be dropped without a word."""
+        judged = {check.id for check in self._checks if check.rubric_item and not check.rule}
+        every = {check.id for check in self._checks}
+        labels = dict.fromkeys(case.label for case in cases if case.label.because and not case.is_variant)
+        for place in dict.fromkeys(each.place for each in labels if judged and judged >= (each.targets or every)):
+            with self.blaming(place.source.path):
+                message = "judges give no violations for this to match. Remove it, or target a rule."
+                self._problems.add(place / "because", message)
 
     def _refuse_shared_ids(self, cases: list[Case]) -> None:
         """An `@` or a `:` in an id can make two different cases come out with one name."""

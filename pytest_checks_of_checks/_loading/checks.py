@@ -109,14 +109,6 @@ def require_subjects(checks: Sequence[Check], cases: Sequence[Case], suite: Plac
             problems.add(owner / "subject", f"no known-good example of {check.id} has {format_path(path)}. Correct it.")
 
 
-def require_violations(checks: Sequence[Check], cases: Sequence[Case], problems: Problems) -> None:
-    """A `because` that binds no rule would be dropped without a word."""
-    with_rules = {check.id for check in checks if check.rule}
-    labels = dict.fromkeys(case.label for case in cases if case.label.because and not case.is_variant)
-    for place in dict.fromkeys(label.place for label in labels if not with_rules & (label.targets or with_rules)):
-        problems.add(place / "because", "judges give no violations for this to match. Remove it, or target a rule.")
-
-
 def _method(fields: dict[str, Json], place: Place, problems: Problems) -> str | None:
     has = {"deterministic": "rule" in fields, "judgment": bool(fields.get("rubric_item", "").strip())}
     if "method" in fields:

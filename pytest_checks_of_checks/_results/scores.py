@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .._base.values import Json
-from .._model.row import ELSEWHERE, Row
+from .._model.row import ELSEWHERE, FAIL, Row
 from .._model.suite import Check, LoadedSuite
 from .._rules.python import Python
 from .._rules.threshold import Threshold
@@ -70,7 +70,7 @@ def scores_of(suite: LoadedSuite, check: Check, row: Row, rates: ErrorRates | No
         by_case[case.id] = threshold.merit(merit)
         if case.must_pass:
             good[index] = merit
-        elif check.id in case.label.targets or len(suite.checks) == 1:
+        elif _must_fail(suite, check, row, index):
             bad[index] = math.inf if row.cells[index] == ELSEWHERE else merit
 
     def edge(ranked: list[int], merits: Mapping[int, float], allowance: Allowance | None, far: float) -> Edge:
@@ -80,9 +80,18 @@ def scores_of(suite: LoadedSuite, check: Check, row: Row, rates: ErrorRates | No
     def thresholds(false_fails: Allowance | None = None, misses: Allowance | None = None) -> Thresholds:
         worst_good = edge(sorted(good, key=good.__getitem__), good, false_fails, math.inf)
         best_bad = edge(sorted(bad, key=bad.__getitem__, reverse=True), bad, misses, -math.inf)
-        return Thresholds(worst_good, best_bad, threshold.merit(best_bad.score) < threshold.merit(worst_good.score))
+        are_apart = threshold.merit(best_bad.score) < threshold.merit(worst_good.score)
+        return Thresholds(worst_good, best_bad, are_apart and bool(good and bad))
 
     return Scores(threshold, by_case, thresholds(), thresholds(*rates.sides) if rates else None)
+
+
+def _must_fail(suite: LoadedSuite, check: Check, row: Row, index: int) -> bool:
+    """Beside its targets, the kills that the run may rest on. Other bad cases are other checks' work."""
+    targets = suite.cases[index].label.targets
+    if check.id in targets or len(suite.checks) == 1:
+        return True
+    return row.cells[index] == FAIL and not (targets and suite.targets_of(check))
 
 
 def _first_beyond(ranked: list[int], allowance: Allowance | None) -> int | None:

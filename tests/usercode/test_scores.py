@@ -97,6 +97,15 @@ def test_another_checks_targets_are_outside_the_range(project):
     assert project.result(suite)["scores"]["separating"] == [0.4, 0.5]
 
 
+@pytest.mark.parametrize(("threshold", "separating"), [(0.3, [0.1, 0.5]), (0, None)])
+def test_without_targets_the_range_keeps_its_kills(project, threshold, separating):
+    suite = scored(project, threshold=threshold)
+    suite["checks"].append(check("small", rule("enum", "$", values=[0.9, 0.5])))
+    for case in suite["known_bad"]:
+        case["targets"] = ["small"]
+    assert project.result(suite)["scores"]["separating"] == separating
+
+
 @pytest.mark.parametrize("sign", [1, -1])
 def test_exactly_the_thresholds_in_the_range_meet_the_tolerance(project, sign):
     def result(threshold):
