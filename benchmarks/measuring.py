@@ -21,11 +21,12 @@ class Cost(NamedTuple):
 
 
 def cost(command, folder, code=0):
+    """With None for the code, checks may pass or fail."""
     start = time.perf_counter()
     process = subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != code:
+    if process.returncode not in ((0, 1) if code is None else (code,)):
         raise SystemExit(f"{command} in {folder} exited with {process.returncode}")
     return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Protocol, TypeVar
 
+from .._loading.workspace import Workspace
 from .._model.suite import LoadedSuite
 from .._results.evaluation import Evaluation
 from .._results.parts import Section
@@ -22,12 +23,22 @@ def no_progress(steps: Sequence[_Step], /, *, unit: str) -> Iterable[_Step]:
     return steps
 
 
+class CannotStartError(ValueError):
+    """An option asks for what can't be done here. The message gives the cure."""
+
+
 class Analysis:
     #: Its gate is the item `suite[ITEM]`.
     item: ClassVar[str]
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         """`options` has the value of each option that it registered. An ini option gives a path or None."""
+
+    def start(self, workspace: Workspace) -> None:
+        """Before any suite is loaded. It may raise CannotStartError."""
+
+    def close(self) -> None:
+        """At the run's end."""
 
     def is_asked(self, suite: LoadedSuite) -> bool:
         raise NotImplementedError

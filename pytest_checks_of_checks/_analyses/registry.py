@@ -46,7 +46,22 @@ def _review() -> type[Analysis]:
     return Review
 
 
+def _since() -> type[Analysis]:
+    from .since.analysis import Since
+
+    return Since
+
+
 ANALYSES = (
+    Registration(
+        _since,
+        {
+            "since": {
+                "metavar": "REF",
+                "help": "Also report what the changes since the merge base of REF and HEAD do to each check.",
+            },
+        },
+    ),
     Registration(
         _audit,
         {"audit": {"action": "store_true", "help": "Also look for bugs in each check, and report them as warnings."}},

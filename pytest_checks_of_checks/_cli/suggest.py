@@ -2,10 +2,12 @@
 
 Each is verified: the check and its twin answer it differently. Mutations are documents that the check
 fails. Under `pressure: deep` there are also variants, which it passes. They record what it does today,
-and are for a person to read.
+and are for a person to read. With --since, it writes the witnesses of a change instead, as examples in
+a new file, STEM.changes.examples.json.
 
   checks-of-checks suggest
   checks-of-checks suggest cards.checks.yaml -o cards.suggested.examples.yaml
+  checks-of-checks suggest --since=origin/main
 """
 
 from __future__ import annotations
@@ -54,22 +56,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="The example set to write: .json or .yaml (default: STEM.suggested.examples.json beside the suite).",
     )
     parser.add_argument("--force", action="store_true", help="Replace the file if it exists.")
+    parser.add_argument("--since", metavar="REF", help="Write the witnesses of the changes since REF, as examples.")
 
 
 def run(arguments: argparse.Namespace, console: Console) -> int:
     cwd = Path.cwd()
     given = [absolute(arguments.suite)] if arguments.suite else []
-    if given and not os.path.isdir(given[0]) and not _has_matches(given[0], cwd):
-        output = output_file(arguments.output) if arguments.output else suggested_file(given[0])
-        _suggest_for_file({given[0]: output}, cwd, console, force=arguments.force, is_one_of_many=False)
-        return FINE
-    if arguments.output:
+    is_one = bool(given) and not os.path.isdir(given[0]) and not _has_matches(given[0], cwd)
+    if arguments.output and not is_one:
         raise Refusal("-o takes the cases of one suite. Name it, or one match of `for_each` as FILE::NAME.")
+    output = output_file(arguments.output) if arguments.output else None
+    if arguments.since is not None:
+        addresses = given if is_one else [suite.address for suite in _suites(given, cwd)]
+        return _suggest_since(addresses, output, arguments, console)
+    if is_one:
+        outputs = {given[0]: output or suggested_file(given[0])}
+        _suggest_for_file(outputs, cwd, console, force=arguments.force, is_one_of_many=False)
+        return FINE
     by_file: dict[Path, dict[Path, Path]] = {}
     for suite in _suites(given, cwd):
         by_file.setdefault(suite.file, {})[suite.address] = suggested_file(suite.address)
     are_written = [_suggest_for_file(each, cwd, console, force=arguments.force) for each in by_file.values()]
     return FINE if all(are_written) else BAD_INPUT
+
+
+def _suggest_since(addresses: list[Path], output: Path | None, arguments: argparse.Namespace, console: Console) -> int:
+    from .suggest_changes import suggest_changes
+
+    code, written = suggest_changes(addresses, arguments.since, output, console, force=arguments.force)
+    if output in written and output and not _pairs(output, suite_id(addresses[0]), Path.cwd()):
+        console.say("No run will find it. Save it in the project, under a name like NAME.examples.json.", "yellow")
+    return code
 
 
 def _has_matches(path: Path, cwd: Path) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -30,13 +30,24 @@ class SentRule:
         return rule
 
 
+class Surroundings(NamedTuple):
+    import_path: list[str]
+    cwd: str
+
+
+class Call(NamedTuple):
+    """A function of ours. The answer is what it returns."""
+
+    function: Callable[[], object]
+
+
 class Prepare(NamedTuple):
     """Compile the rule, and keep it in a slot. The answer is what went wrong, or None."""
 
     slot: int
     rule: SentRule
-    import_path: list[str]
-    cwd: str
+    #: None for a process that has its own.
+    surroundings: Surroundings | None
 
 
 class Ask(NamedTuple):

@@ -13,7 +13,7 @@ from typing import Any
 
 from .._base.values import Json
 from .._usercode.processes import ended_afterwards
-from .requests import Ask, AskMany, Prepare, SentRule
+from .requests import Ask, AskMany, Call, Prepare, SentRule, Surroundings
 from .runner import Failure, Glance, Reply, Runner, Trouble
 
 _START_SECONDS = 40.0
@@ -53,7 +53,7 @@ class _Process:
         #: The rules that it holds, the least recently used first.
         self.slots: dict[SentRule, int] = {}
 
-    def request(self, request: Prepare | Ask | AskMany, seconds: float) -> Any:
+    def request(self, request: Call | Prepare | Ask | AskMany, seconds: float) -> Any:
         try:
             self._channel.send(request)
             if not self._channel.poll(min(seconds, _LONGEST_POLL)):
@@ -80,8 +80,10 @@ def _inheriting(handle: int) -> dict[str, Any]:
 class Worker:
     """Its process is started on first need, and again after it dies or hangs."""
 
-    def __init__(self) -> None:
+    def __init__(self, settle: Callable[[], object] | None = None) -> None:
+        """`settle` runs first in each process, which then keeps its own import path and working directory."""
         self._process: _Process | None = None
+        self._settle = settle
 
     def close(self) -> None:
         if self._process is not None:
@@ -91,11 +93,21 @@ class Worker:
 
     def ask(self, rule: SentRule, request: Callable[[int], Ask | AskMany], seconds: float) -> Any:
         """`request` is given the rule's slot. The answer is a Failure when the process is lost."""
-        if self._process is None:
-            self._process = _Process()
-            atexit.register(self.close)
+        follows_us = self._settle is None
+        return self._exchange(lambda process: request(_slot_of(rule, process, seconds, follows_us)), seconds)
+
+    def call(self, function: Callable[[], object], seconds: float) -> Any:
+        """What the function returns there, or a Failure."""
+        return self._exchange(lambda process: Call(function), seconds)
+
+    def _exchange(self, request: Callable[[_Process], Call | Ask | AskMany], seconds: float) -> Any:
         try:
-            return self._process.request(request(_slot_of(rule, self._process, seconds)), seconds)
+            if self._process is None:
+                self._process = _Process()
+                atexit.register(self.close)
+                if self._settle:
+                    self._process.request(Call(self._settle), _START_SECONDS)
+            return self._process.request(request(self._process), seconds)
         except _LostError as lost:
             self.close()
             return lost.failure
@@ -104,15 +116,15 @@ class Worker:
             raise
 
 
-def _slot_of(rule: SentRule, process: _Process, seconds: float) -> int:
+def _slot_of(rule: SentRule, process: _Process, seconds: float, follows_us: bool) -> int:
     slots = process.slots
     if rule in slots:
         slots[rule] = slots.pop(rule)
         return slots[rule]
     slot = len(slots) if len(slots) < _SLOTS else slots.pop(next(iter(slots)))
-    import_path = [os.path.abspath(entry) for entry in sys.path]
+    surroundings = Surroundings([os.path.abspath(entry) for entry in sys.path], os.getcwd()) if follows_us else None
     try:
-        problem = process.request(Prepare(slot, rule, import_path, os.getcwd()), _START_SECONDS + seconds)
+        problem = process.request(Prepare(slot, rule, surroundings), _START_SECONDS + seconds)
     except _LostError as lost:
         message = f"{lost.failure.message} while importing the check. {_OPT_OUT}"
         raise _LostError(Failure(Trouble.UNUSABLE, message)) from None

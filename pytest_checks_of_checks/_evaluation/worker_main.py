@@ -18,7 +18,7 @@ from .._rules.edits import Recipe
 from .._usercode.exits import EXIT_GUARD
 from .._usercode.importing import Importer
 from .in_process import in_process
-from .requests import Ask, AskMany, Prepare
+from .requests import Ask, AskMany, Call, Prepare
 from .runner import Glance, Reply, Runner
 
 
@@ -31,8 +31,7 @@ def main(handle: int) -> None:
     server = _Server()
     with contextlib.suppress(EOFError):
         while True:
-            request = channel.recv()
-            channel.send(server.prepare(request) if isinstance(request, Prepare) else server.answer(request))
+            channel.send(server.serve(channel.recv()))
 
 
 def _channel(handle: int) -> Any:
@@ -64,9 +63,15 @@ class _Server:
         self._compiled: tuple[Recipe, CompiledRule] | None = None
         self._slots: dict[int, Runner] = {}
 
+    def serve(self, request: Call | Prepare | Ask | AskMany) -> object:
+        if isinstance(request, Call):
+            return request.function()
+        return self.prepare(request) if isinstance(request, Prepare) else self.answer(request)
+
     def prepare(self, request: Prepare) -> str | None:
-        sys.path[:] = request.import_path
-        os.chdir(request.cwd)
+        if request.surroundings:
+            sys.path[:] = request.surroundings.import_path
+            os.chdir(request.surroundings.cwd)
         recipe = request.rule.recipe
         if self._compiled is None or repr(self._compiled[0]) != repr(recipe):
             context = Context(self._files, self._importer, recipe.project)

@@ -26,14 +26,14 @@ class Workspace:
         self, named: Sequence[Path], cwd: Path, *, pack_only: bool = False, without: Collection[Path] = ()
     ) -> None:
         """`named` are the paths that the user gave; `without` are sets that are about to be replaced."""
-        self._named = {path for path in named if os.path.isfile(path)}
-        folders = [path.parent if path in self._named else path for path in named]
+        self.named = {path for path in named if os.path.isfile(path)}
+        folders = [path.parent if path in self.named else path for path in named]
         self._fallbacks = [cwd]
         if folders:
             common = Path(os.path.commonpath(folders))
             is_whole_disk = common == common.parent
             self._fallbacks += folders if is_whole_disk else [common]
-        self._pack_only = pack_only
+        self.pack_only = pack_only
         self._without = set(without)
         self._files = Files()
         self._importer = Importer()
@@ -58,7 +58,7 @@ class Workspace:
         if path not in self._entries:
             if RECORDS_NAME.fullmatch(path.name) and self.is_record_of_a_match(path):
                 return None
-            self._entries[path] = recognise(path, self._files, named=path in self._named)
+            self._entries[path] = recognise(path, self._files, named=path in self.named)
         return self._entries[path]
 
     def family(self, suite: Entry) -> Family:
@@ -72,7 +72,7 @@ class Workspace:
     def is_record_of_a_match(self, path: Path) -> bool:
         folder = path.parent
         if folder not in self._records_of_matches:
-            files = [each for each in neighbours(path) if kind_by_name(each) == "suite" or each in self._named]
+            files = [each for each in neighbours(path) if kind_by_name(each) == "suite" or each in self.named]
             suites = filter(None, (self.entry(each) for each in files if not RECORDS_NAME.fullmatch(each.name)))
             matches = [match for suite in suites for match in self.matches(suite).values()]
             self._records_of_matches[folder] = {
@@ -114,7 +114,7 @@ class Workspace:
     def _read(self, suite: Entry) -> SuiteReading:
         pairing = self._pairing(suite.path)
         sets = pairing.sets_of.get(suite.id, [])
-        context = Context(self._files, self._importer, self._project(suite.path.parent), pack_only=self._pack_only)
+        context = Context(self._files, self._importer, self._project(suite.path.parent), pack_only=self.pack_only)
         for each in sets:
             if each.place:
                 context.problems.errors += pairing.strays.get(each.path, [])
@@ -152,7 +152,7 @@ class Workspace:
         if project not in self._pairings:
             found = [file for file in self._find(project) if self._project(file.parent) == project]
             # A named file joins every project, so that a set from elsewhere can be tried on a suite.
-            self._pairings[project] = self._pair([*found, *self._named, path])
+            self._pairings[project] = self._pair([*found, *self.named, path])
         pairing = self._pairings[project]
         is_paired = SuiteId(path) in pairing.sets_of or path in pairing.suites_of
         if not is_paired and self.entry(path) and path not in self._without:

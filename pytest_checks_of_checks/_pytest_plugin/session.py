@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from .._analyses.interface import CannotStartError
 from .._base.text import printable
 from .._documents.source import absolute
 from .._evaluation.runners import Runners
@@ -46,14 +47,14 @@ def activate(config: pytest.Config) -> None:
         if worker_input is None:
             check_paths(reports, given)
         run = Run(workspace, options, cwd, share, Runners(timeouts.limit))
+        config.add_cleanup(run.close)
         selection = _select(config, workspace, given, checks_paths)
         if worker_input is None:
             refuse_losses(reports, selection)
-    except (ReportPathError, SelectionError, SelfTestError) as error:
+    except (ReportPathError, SelectionError, SelfTestError, CannotStartError) as error:
         raise pytest.UsageError(f"checks-of-checks: {printable(str(error))}") from None
     _keep_standard_error(config)
     config.pluginmanager.register(timeouts, "checks-of-checks-timeouts")
-    config.add_cleanup(run.close)
     collection = Collection(config, run, selection)
     config.pluginmanager.register(collection, "checks-of-checks-collection")
     if worker_input is None:

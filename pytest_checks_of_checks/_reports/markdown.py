@@ -8,17 +8,20 @@ from pathlib import Path
 
 from .._analyses.pressure.section import PressureSection
 from .._analyses.review.section import ReviewSection
+from .._analyses.since.section import KINDS, Changed
 from .._base.text import count, printable, shorten
 from .._findings.finding import Finding
 from .._model.panel import Panel
 from .._results.check_result import VERDICTS_BEST_FIRST
 from .._results.suite_result import RanCheck, RunResult, SuiteResult
-from . import phrases
+from . import changes, phrases
 from .scores import threshold_lines
 
 _LIMIT = 60_000  # GitHub refuses a comment of more than 65,536 characters
 _ROWS = 60
 _LISTED = 8
+#: What changed leaves the rest of the comment to the verdicts.
+_CHANGES_LIMIT = _LIMIT // 2
 
 
 def _text(text: str) -> str:
@@ -39,7 +42,7 @@ def _bullets(lines: Sequence[str], indent: str = "") -> Iterator[str]:
 
 def render_markdown(run: RunResult) -> str:
     suites = sorted(run.suites, key=lambda suite: suite.passed)
-    text = f"## Checks of checks: {phrases.outcome(run)}\n\n{count(len(suites), 'suite')}"
+    text = f"## Checks of checks: {phrases.outcome(run)}\n\n{_what_changed(run)}{count(len(suites), 'suite')}"
     failed = sum(not suite.passed for suite in suites)
     text += f", {failed} not passed.\n" if failed else ".\n"
     if excuses := phrases.baseline(run, run.base):
@@ -59,6 +62,43 @@ def render_markdown(run: RunResult) -> str:
     return text
 
 
+def _what_changed(run: RunResult) -> str:
+    overview = changes.overview(run)
+    if overview is None:
+        return ""
+    text = f"### What changed\n\n{_text(overview[0].upper() + overview[1:])}\n\n"
+    found = [(finding, suite) for suite in run.suites for finding in changes.changes_in(suite.findings)]
+    for position, (finding, suite) in enumerate(sorted(found, key=lambda each: each[0].severity == "note")):
+        item = _change(finding, suite, is_alone=len(run.suites) == 1)
+        if len((text + item).encode()) > _CHANGES_LIMIT:
+            text += f"- and {len(found) - position:,} more. The JSON and HTML reports have them all.\n"
+            break
+        text += item
+    return f"{text.rstrip()}\n\n### Verdicts\n\n"
+
+
+def _change(finding: Finding, suite: SuiteResult, *, is_alone: bool) -> str:
+    base = suite.header.base
+    owner = "" if is_alone else f" ({phrases.suite_name(suite.header, base)})"
+    place = _text(finding.position.shown(base) + owner)
+    lines = [f"- **{finding.severity} {finding.kind.word}**, {place}: {_with_code(finding.headline)}"]
+    if isinstance(finding.facts, Changed):
+        lines += [f"  - {_code(line)}" for line in finding.facts.diff.splitlines()]
+        if finding.facts.witness:
+            lines.append(f"  - {_text(finding.facts.remark())}")
+    return "\n".join(lines) + "\n"
+
+
+def _code(text: str) -> str:
+    return f"<code>{_text(text)}</code>"
+
+
+def _with_code(text: str) -> str:
+    """What stands between backticks is set as code, and stays as inert as the rest."""
+    parts = re.split(r"`([^`]+)`", text)
+    return "".join(_code(part) if at % 2 else _text(part) for at, part in enumerate(parts))
+
+
 def _suite(suite: SuiteResult, *, fold: bool) -> Iterator[str]:
     yield f"### {_text(phrases.suite_name(suite.header, suite.header.base))}: {phrases.tally(suite)}"
     yield "\n<details><summary>Details</summary>\n" if fold else ""
@@ -74,7 +114,7 @@ def _suite(suite: SuiteResult, *, fold: bool) -> Iterator[str]:
     for title, lines in _lists(suite, checks):
         if lines:
             yield from (f"**{title}**", "", *_bullets(lines), "")
-    yield from _findings(suite.findings, suite.header.base)
+    yield from _findings([each for each in suite.findings if each.kind not in KINDS], suite.header.base)
     if fold:
         yield "</details>"
 

@@ -11,13 +11,14 @@ from .._analyses.audit.section import AuditSection, Suspicion
 from .._analyses.pressure.facts import Unpinned
 from .._analyses.pressure.section import PressureSection
 from .._analyses.review.section import ReviewSection
-from .._base.text import count, printable, shorten, some
+from .._analyses.since.section import Changed
+from .._base.text import count, some
 from .._findings.finding import Finding
 from .._findings.kinds import Kind
 from .._loading.discovery import suggested_file
 from .._model.panel import Panel
 from .._results.suite_result import RanCheck, RunResult, SuiteResult
-from . import phrases
+from . import changes, phrases
 from .lines import COLOURS, Line, Screen, wrap
 from .scores import threshold_lines
 from .suspicions import decide_command, suspicion_lines, suspicions
@@ -43,7 +44,7 @@ class Terminal(Screen):
         for suite in run.suites:
             colour = _colour(suite)
             title = f"{self.path(suite.header.id.address)}: {phrases.tally(suite)}"
-            if is_brief and colour == "green" and not suite.section(PressureSection) and not suspicions(suite.findings):
+            if is_brief and colour == "green" and not _has_news(suite):
                 kinds = ", ".join(kind.word for kind in phrases.by_kind(suite.findings))
                 yield from self.wrapped(f"{title} ({kinds}; -v shows them)" if kinds else title, 0, colour)
                 continue
@@ -55,6 +56,8 @@ class Terminal(Screen):
             yield from self.findings(stray.errors)
         for each in run.skipped:
             yield from self.wrapped(phrases.skipped(each, self.cwd), 0)
+        if overview := changes.overview(run):
+            yield from self.wrapped(overview, 0, "bold")
         if excuses := phrases.baseline(run, self.cwd):
             yield from self.wrapped(excuses, 0, "yellow")
             yield from self.findings(run.orphaned_entries)
@@ -73,7 +76,8 @@ class Terminal(Screen):
             yield from self.wrapped(f"scores of {line}", 2)
         if pressure := suite.section(PressureSection):
             yield from self._pressure(suite, pressure)
-        yield from self.findings([each for each in suite.findings if not isinstance(each.facts, Suspicion)])
+        yield from self.findings([each for each in suite.findings if not isinstance(each.facts, (Suspicion, Changed))])
+        yield from changes.suite_lines(self, suite)
         if suite.section(AuditSection):
             yield from self._audit(suite)
         if review := suite.section(ReviewSection):
@@ -121,7 +125,7 @@ class Terminal(Screen):
             for each in shown:
                 yield from self.wrapped(f"{each.position.shown(self.cwd)}: {phrases.finding_text(each)}", 4)
                 if isinstance(each.facts, Unpinned):
-                    yield from _diff_lines(each.facts.diff)
+                    yield from changes.diff_lines(each.facts.diff, 6)
             if len(shown) < len(group):
                 yield from self.wrapped(f"... and {len(group) - len(shown):,} more (-v shows all)", 4)
 
@@ -166,9 +170,9 @@ class Terminal(Screen):
         yield self.command(f"suggest {self.argument(suite)} -o {self.argument(output)}{again}")
 
 
-def _diff_lines(diff: str) -> Iterator[Line]:
-    for line in diff.splitlines():
-        yield [(printable(f"      {shorten(line, 200)}"), "red" if line.startswith("-") else "green")]
+def _has_news(suite: SuiteResult) -> bool:
+    """What an analysis was asked for is shown even where all passed."""
+    return bool(suite.section(PressureSection) or suspicions(suite.findings) or changes.changes_in(suite.findings))
 
 
 def _colour(suite: SuiteResult) -> str:

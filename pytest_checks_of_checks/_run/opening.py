@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from .._analyses.interface import CannotStartError
 from .._base.text import listed, printable, some
 from .._findings.finding import listed_errors
 from .._loading.discovery import Entry, suite_id
@@ -19,7 +20,7 @@ from .self_test import SelfTestError
 def start_run(workspace: Workspace, options: Options, cwd: Path) -> Run:
     try:
         return Run(workspace, options, cwd)
-    except SelfTestError as error:
+    except (SelfTestError, CannotStartError) as error:
         raise Refusal(str(error)) from None
 
 

@@ -69,11 +69,15 @@ class Run:
         self._share = share
         self._runners = runners or Runners()
         analyses = [registration.load()(options.values) for registration in ANALYSES]
+        for analysis in analyses:
+            analysis.start(workspace)
         self._analyses = {analysis.item: analysis for analysis in analyses}
         self._evaluations: dict[SuiteId, Evaluation] = {}
 
     def close(self) -> None:
         self._runners.close()
+        for analysis in self._analyses.values():
+            analysis.close()
 
     def evaluation(self, entry: Entry) -> Evaluation | None:
         """None for a suite that has errors."""

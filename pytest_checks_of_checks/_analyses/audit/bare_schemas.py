@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from ..._base.values import Json
 from ..._documents.encoding import read_bytes
 from ..._documents.reading import FORMATS
 from ..._documents.source import DocumentError, Place, Source, relative
@@ -22,7 +23,8 @@ from ..._results.parts import SuiteHeader
 from ..._results.suite_result import SuiteResult
 from ..._rules.context import Context, Files
 from ..._schemas.bundle import Bundle
-from ..._schemas.keywords import DEFINITIONS
+from ..._schemas.keywords import ANNOTATIONS, DEFINITIONS
+from ..._schemas.vocabulary import VALIDATING
 from ..._usercode.importing import Importer
 from ..interface import no_progress
 from .auditing import audit, finding_of
@@ -51,6 +53,16 @@ def is_schema(path: Path, files: Files, *, named: bool = False) -> bool:
     return has_parts and value.get("type") in ("object", "array")
 
 
+def may_be_schema(value: Json) -> bool:
+    """Any object is a schema that passes everything, so one with keys and no keyword is taken for a slip."""
+    if not isinstance(value, dict) or not value:
+        return True
+    if isinstance(value.get("$schema"), str):
+        return "json-schema.org/" in value["$schema"]
+    is_ours = bool(value.keys() & {*CHECK_KEYS, *EXAMPLE_KEYS})
+    return not is_ours and bool(value.keys() & {*ANNOTATIONS, *DEFINITIONS, *VALIDATING, "$id"})
+
+
 def _names_a_draft(path: Path) -> bool:
     try:
         return b"json-schema.org/draft" in read_bytes(path)[:2000]
@@ -69,9 +81,7 @@ def schemas_under(folder: Path, files: Files, skip: Callable[[Path], bool]) -> I
 
 def audit_schema(path: Path, base: Path, files: Files, fail_on: Severity) -> SuiteResult:
     """An entry with findings and no verdicts."""
-    context, check = _compiled(path, base, files, refs=[])
-    if context.problems.errors:  # a reference may name a neighbour by its `$id`
-        context, check = _compiled(path, base, files, refs=["."])
+    context, check = compiled_schema(path, base, files)
     errors = context.problems.errors
     header = SuiteHeader(SuiteId(path), base, errors, fail_on=fail_on)
     if errors:
@@ -82,6 +92,14 @@ def audit_schema(path: Path, base: Path, files: Files, fail_on: Severity) -> Sui
     result = SuiteResult(header, "complete", findings=findings)
     failure = gate_outcome(FINDINGS_ITEM, result).failure
     return replace(result, failures={f"suite[{FINDINGS_ITEM}]": failure} if failure else {})
+
+
+def compiled_schema(path: Path, base: Path, files: Files) -> tuple[Context, Check]:
+    """The context has its errors."""
+    context, check = _compiled(path, base, files, refs=[])
+    if context.problems.errors:  # a reference may name a neighbour by its `$id`
+        return _compiled(path, base, files, refs=["."])
+    return context, check
 
 
 def _compiled(path: Path, base: Path, files: Files, refs: list[str]) -> tuple[Context, Check]:

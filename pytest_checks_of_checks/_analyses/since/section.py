@@ -35,6 +35,12 @@ class Changed(Facts):
     cases: Sequence[str] = ()
     #: For an edit to code, its lines before and after.
     diff: str = ""
+    #: What it is about, where the clause doesn't say.
+    about: str = ""
+
+    @property
+    def identity(self) -> str:
+        return self.about or self.diff or self.clause
 
     def remark(self) -> str:
         return f"{self.witness.describe()}." if self.witness else ""

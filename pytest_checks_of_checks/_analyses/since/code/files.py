@@ -1,0 +1,90 @@
+"""Changed files that a rule's code may rest on, beside the statements that a `python` rule is seen to reach."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...._base.paths import read
+from ...._base.values import shared_start
+from ...._documents.source import Position
+from ...._loading.discovery import kind_by_name
+from ...._model.suite import LoadedSuite
+from ...._rules.base import CompiledRule
+from ...._rules.command import Command
+from ...._rules.python import Python
+from ...._usercode.own_modules import own_modules
+from ..clauses import ChangedClause
+from ..earlier import Earlier, reading_context
+from ..git import History, is_shared
+from .outline import meaning_of
+
+#: Many programs keep their settings in these, so a change there is seldom about this one.
+_SHARED_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "package.json", ".editorconfig")
+
+
+class ChangedFiles:
+    def __init__(self, suite: LoadedSuite, history: History, earlier: Earlier) -> None:
+        self._suite, self._history, self._earlier = suite, history, earlier
+
+    def __call__(self, rule: CompiledRule) -> list[ChangedClause]:
+        named = self._named_by(rule)
+        compared = {module.file for module in rule.modules} if isinstance(rule, Python) else set()
+        imported = own_modules([*named, *compared], self._suite.path.parent, self._suite.project)
+        sure = {*named, *self._data_of({*named, *compared})}
+        possible = set(imported)
+        if isinstance(rule, Command):
+            for file in self._settings_of(rule):
+                (possible if file.name in _SHARED_SETTINGS else sure).add(file)
+        if not compared:
+            sure |= imported
+        files = [*sorted(sure - compared), *sorted(possible - sure - compared)]
+        return [
+            ChangedClause(
+                Position(file, self._first_changed_line(file)), f"{file.name} changed", is_doubtful=file not in sure
+            )
+            for file in files
+            if self._has_changed(file)
+        ]
+
+    def _named_by(self, rule: CompiledRule) -> set[Path]:
+        context = reading_context(self._suite.project)
+        context.compile(read(rule.place.source.value, rule.place.steps), rule.place)
+        return {*context.inputs, *(excerpt.file for excerpt in rule.excerpts())}
+
+    def _data_of(self, files: set[Path]) -> Iterator[Path]:
+        """Code may open any file, so one whose name it holds counts."""
+        code = b"\n".join(file.read_bytes() for file in files if not is_shared(file))
+        words = set(map(os.fsdecode, re.findall(rb"[\w.-]+", code)))
+        for name in self._history.changed:
+            file = self._history.root / name
+            if file.name in words and file.suffix not in ("", ".py") and not kind_by_name(file):
+                yield file
+
+    def _settings_of(self, rule: Command) -> Iterator[Path]:
+        """Those in the folders above the suite that have a usual name, or the program's."""
+        programs = {Path(word).stem for word in rule.argv[:3] if len(Path(word).stem) > 2}
+        for folder in (rule.folder, *rule.folder.parents):
+            if self._history.name_of(folder / "any") is None:
+                return
+            prefix = self._history.name_of(folder / "any") or ""
+            old = {name for name in self._history.deleted if name.rpartition("/")[0] == prefix.rpartition("/")[0]}
+            for file in {*folder.iterdir(), *(self._history.root / name for name in old)}:
+                is_its_own = file.name.lstrip(".").startswith(tuple(programs)) and not kind_by_name(file)
+                if (is_its_own or file.name in _SHARED_SETTINGS) and not file.is_dir():
+                    yield file
+
+    def _versions(self, file: Path) -> list[bytes]:
+        return [each.read_bytes() if each.is_file() else b"" for each in (self._earlier.trees.in_old(file), file)]
+
+    def _has_changed(self, file: Path) -> bool:
+        if is_shared(file) or not self._history.differs(file):
+            return False
+        old, new = self._versions(file)
+        return meaning_of(old) != meaning_of(new) if file.suffix == ".py" else old != new
+
+    def _first_changed_line(self, file: Path) -> int | None:
+        old, new = (data.splitlines() for data in self._versions(file))
+        return min(shared_start(old, new) + 1, len(new)) or None

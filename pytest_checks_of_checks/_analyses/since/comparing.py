@@ -1,0 +1,112 @@
+"""Comparing a suite with its earlier self."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from ..._base.changes import distance
+from ..._base.text import shorten
+from ..._base.values import equal, size_of
+from ..._evaluation.runner import Trouble
+from ..._findings.finding import Finding
+from ..._findings.kinds import Kind
+from ..._model.suite import Case, Check, singles_of
+from ..._results.evaluation import Evaluation
+from ..._search.separation import Proposal
+from ..interface import Progress
+from .clauses import edit_text
+from .code.files import ChangedFiles
+from .contrast import Contrast
+from .earlier import Earlier, reading_context
+from .evidence import LostEvidence
+from .excuses import new_excuses
+from .git import History
+from .rule_changes import Versions, rule_changes
+from .section import Changed
+from .telling import findings_of
+from .version import OldCheck, OldSuite
+
+#: A check whose quickest case takes longer gets a smaller search.
+_QUICK_SECONDS = 0.005
+_FORMER_CASES, _NEAREST_AMONG = 200, 20
+
+
+class Comparison:
+    def __init__(self, evaluation: Evaluation, old: OldSuite, history: History, earlier: Earlier) -> None:
+        self._evaluation, self._suite, self._old, self._earlier = evaluation, evaluation.suite, old, earlier
+        self._changed_files = ChangedFiles(self._suite, history, earlier)
+        self._context = reading_context(earlier.project)
+        self._successors = self._pair_checks()
+        #: Each check's new id by its old one.
+        self.renamed = {name: check.id for name, check in self._successors.items()}
+
+    def _pair_checks(self) -> dict[str, Check]:
+        """By id. A check under another id is known by its rule or its reason."""
+        by_id = {check.id: check for check in self._suite.checks}
+        paired = {old.id: by_id.pop(old.id) for old in self._old.checks if old.id in by_id}
+        for is_like in (self._has_same_rule, lambda old, new: old.why == new.why):
+            for old in self._old.checks:
+                if old.id not in paired and (like := [new for new in by_id.values() if is_like(old, new)]):
+                    paired[old.id] = by_id.pop(like[0].id)
+        return paired
+
+    def _has_same_rule(self, old: OldCheck, new: Check) -> bool:
+        if old.recipe is None or new.rule is None:
+            return old.rubric_item == new.rubric_item
+        return equal(old.recipe.spec, self._suite.recipe(new).spec)
+
+    @cached_property
+    def _evidence(self) -> LostEvidence:
+        return LostEvidence(self._evaluation, self.renamed, self._earlier.trees)
+
+    def findings(self, progress: Progress) -> Iterator[Finding]:
+        yield from self._evidence.findings(self._old.cases)
+        for old in progress(self._old.checks, unit="check"):
+            new = self._successors.get(old.id)
+            if new is None:
+                message = f"the check was removed. Its reason was: {shorten(old.why, 200)}"
+                yield Finding(
+                    Kind.DROPPED_EVIDENCE, message, (self._suite.place / "checks").position, old.id, facts=Changed()
+                )
+                continue
+            if old.gating and not new.gating:
+                message = "the check was made advisory, so it no longer stops an output."
+                yield Finding(Kind.DROPPED_EVIDENCE, message, (new.place / "stage").position, new.id, facts=Changed())
+            yield from self._of_rules(old, new) if old.recipe and new.rule else _of_rubric(old, new)
+        yield from new_excuses(self._old.excuses, self._suite, self.renamed)
+
+    def _of_rules(self, old: OldCheck, new: Check) -> Iterator[Finding]:
+        row = self._evaluation.row(new)
+        probers = self._earlier.prober(old, self._context, row.slowest), self._evaluation.prober(new)
+        versions = Versions(*probers, old.code, self._changed_files)
+        changes = rule_changes(versions)
+        if not changes:
+            return
+        contrast = Contrast(versions, changes, is_slow=row.quickest > _QUICK_SECONDS)
+        cases = [self._suite.cases[index] for index in self._suite.cases_of(new)]
+        good = [case for case in self._suite.good_examples if case.is_for(new)] or singles_of(cases[:1])
+        failure = contrast.old.ask(good[0].document).failure
+        if failure and failure.trouble is Trouble.UNUSABLE:
+            message = f"its earlier version can't be run: {self._earlier.unplaced(failure.message)}."
+            yield Finding(Kind.NOT_COMPARED, message, new.place.position, new.id, facts=Changed())
+            return
+        contrast.try_cases(cases)
+        bad = singles_of(case for case in cases if not case.must_pass and not case.label.generated)
+        contrast.search(sorted(good, key=lambda case: size_of(case.document)), bad, self._former(good))
+        yield from findings_of(contrast, changes, new.id)
+
+    def _former(self, good: Sequence[Case]) -> Iterator[Proposal]:
+        gone = [case.document for case in self._old.cases if not self._evidence.is_kept(case)]
+        for document in gone[:_FORMER_CASES]:
+            yield Proposal(min(good[:_NEAREST_AMONG], key=lambda case: distance(case.document, document)), document)
+
+
+def _of_rubric(old: OldCheck, new: Check) -> Iterator[Finding]:
+    before, after = (" ".join(check.rubric_item.split()) for check in (old, new))
+    if before != after or bool(old.recipe) != bool(new.rule):
+        edit = (
+            edit_text("rubric_item", before, after) if before and after else "a rule and a rubric item changed places"
+        )
+        message = f"only judges can tell what this change does ({edit})."
+        yield Finding(Kind.UNPROVEN_CHANGE, message, new.place.position, new.id, facts=Changed(clause=edit))

@@ -1,0 +1,199 @@
+"""The search for documents that two versions of a check answer differently, aimed at each changed clause."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from ..._base.changes import distance
+from ..._base.values import Json, Steps, canonical, in_turns, size_of
+from ..._evaluation.runner import Glance
+from ..._model.suite import Case
+from ..._rules.command import Command
+from ..._search.proposals import Sources
+from ..._search.separation import Proposal, distinct, find
+from .clauses import Blame, ChangedClause, RuleChange
+from .oddities import oddities
+from .rule_changes import Versions
+
+_AIMED_TRIES = 60
+_LED, _GUESSED, _FURTHER = 2500, 3000, 3000
+_PER_LEAD = 600
+_EXAMPLES, _FURTHER_BASES = 8, 30
+_BATCH = 200
+#: What a budget is divided by for a check that starts a program, and for one whose Python is slow.
+_FOR_COMMANDS, _FOR_SLOW_CODE = 100, 20
+
+
+class Way(NamedTuple):
+    """One direction of one clause."""
+
+    clause: ChangedClause
+    loosened: bool
+
+
+@dataclass
+class Shown:
+    proposal: Proposal
+    #: Where in the document the clause decides.
+    steps: Steps
+    #: The suite's cases that show it. Without any, the document is one that we found.
+    cases: list[str] = field(default_factory=list)
+
+
+class Contrast:
+    def __init__(self, versions: Versions, changes: Sequence[RuleChange], *, is_slow: bool = False) -> None:
+        self._versions, self._changes = versions, changes
+        self.old, self.new = versions.old.whole(), versions.new.whole()
+        self._sources = Sources(versions.new)
+        self._clauses = [clause for change in changes for clause in change.clauses]
+        #: For a document that no clause explains.
+        self.whole = ChangedClause(versions.new.rule.place.position, "several changes together")
+        self.shown: dict[Way, Shown] = {}
+        #: A document that the old version answers and the new one crashes on, and the reverse.
+        self.crashes: dict[bool, Proposal] = {}
+        self._seen: set[bytes] = set()
+        #: Documents that both versions answer, each of which ran other lines than those before it.
+        self._explorers: dict[object, Proposal] = {}
+        rules = [*versions.old.rule.tree(), *versions.new.rule.tree()]
+        self._thrift = _FOR_SLOW_CODE if is_slow else 1
+        if any(isinstance(rule, Command) for rule in rules):
+            self._thrift = _FOR_COMMANDS
+        self._traced = {
+            str(each.file) for rule in versions.new.rule.tree() if rule.runs_python for each in rule.excerpts()
+        }
+
+    def try_cases(self, cases: Sequence[Case]) -> None:
+        """The smallest that shows a clause is its witness."""
+        ordered = sorted(cases, key=lambda case: size_of(case.document))
+        for proposal, way, steps in self._telling(Proposal(case, case.document) for case in ordered):
+            self.shown.setdefault(way, Shown(proposal, steps)).cases.append(proposal.example.id)
+
+    def search(self, good: Sequence[Case], bad: Sequence[Case], former: Iterable[Proposal]) -> None:
+        """`good` has at least one example, the smallest first. `former` are the cases that are gone."""
+        for change in self._changes:
+            for way in self._open_ways([change]):
+                self._aim_at(change, way, good)
+        self._try(former, None)
+        unsolved = [change for change in self._changes if not change.is_solved]
+        starts = _spread(good, _EXAMPLES)
+        stages = (
+            (self._led(unsolved, [*starts, *bad[:_EXAMPLES]]), _LED),
+            (self._guessed(starts), _GUESSED),
+            (self._further(unsolved, bad), _FURTHER),
+        )
+        for proposals, budget in stages:
+            if any(self._open_ways(unsolved)):
+                self._try(filter(self._is_in_subject, proposals), budget // self._thrift)
+
+    def _open_ways(self, changes: Iterable[RuleChange]) -> Iterator[Way]:
+        ways = (Way(clause, loosened) for change in changes for clause in change.clauses for loosened in (True, False))
+        return (way for way in ways if way not in self.shown)
+
+    def _aim_at(self, change: RuleChange, way: Way, examples: Sequence[Case]) -> None:
+        def source(near: Sequence[Case]) -> Iterator[Proposal]:
+            for at, aim in change.aims(way.clause, [case.document for case in near], loosened=way.loosened):
+                yield from (Proposal(near[at], each) for each in self._sources.near(aim, near[at].document))
+
+        witness = find(partial(self._shows, way), near=examples, sources=[source], tries=_AIMED_TRIES)
+        if witness is not None:
+            proposal = Proposal(next(case for case in examples if case.id == witness.example), witness.document)
+            steps = (steps for _, own, steps in self._telling([proposal]) if own == way)
+            self.shown[way] = Shown(proposal, next(steps, ()))
+
+    def _shows(self, way: Way, document: Json) -> bool:
+        if self.new.fails(document) is not (not way.loosened) or self.old.fails(document) is not way.loosened:
+            return False
+        return any(blame.clause is way.clause for blame in self._blame([document])[0])
+
+    def _is_in_subject(self, proposal: Proposal) -> bool:
+        return self._versions.new.check.subject.allows(proposal.example.document, proposal.document)
+
+    def _led(self, changes: Sequence[RuleChange], starts: Sequence[Case]) -> Iterator[Proposal]:
+        def near(case: Case) -> Iterator[Proposal]:
+            aims = (aim for change in changes for aim in change.leads(case.document))
+            documents = in_turns(islice(self._sources.near(aim, case.document), _PER_LEAD) for aim in aims)
+            yield from (Proposal(case, each) for each in documents)
+
+        yield from in_turns(map(near, starts))
+
+    def _guessed(self, starts: Sequence[Case]) -> Iterator[Proposal]:
+        def at_old_edges() -> Iterator[Proposal]:
+            for aim in self._versions.old.rule.edges():
+                for case in starts[:2]:
+                    yield from (Proposal(case, each) for each in islice(self._sources.near(aim, case.document), 40))
+
+        yield from in_turns([self._sources.edges(starts), at_old_edges(), oddities(starts)])
+
+    def _further(self, changes: Sequence[RuleChange], bad: Sequence[Case]) -> Iterator[Proposal]:
+        """Near the bad cases, and near each document that reached new lines."""
+        bases = [*(Proposal(case, case.document) for case in bad[:_EXAMPLES]), *self._explorers.values()]
+
+        def near(base: Proposal) -> Iterator[Proposal]:
+            start = [base.example._replace(document=base.document)]
+            found = in_turns([self._led(changes, start), self._sources.edges(start), oddities(start)])
+            return (Proposal(base.example, each.document) for each in found)
+
+        yield from in_turns(map(near, bases[:_FURTHER_BASES]))
+
+    def _try(self, proposals: Iterable[Proposal], budget: int | None) -> None:
+        """For each way that has no witness yet, keeps the one that is nearest to its example."""
+        unseen = (each for each in distinct(proposals) if canonical(each.document) not in self._seen)
+        found: dict[Way, list[Shown]] = {}
+        for proposal, way, steps in self._telling(islice(unseen, budget)):
+            if way not in self.shown:
+                found.setdefault(way, []).append(Shown(proposal, steps))
+        for way, candidates in found.items():
+            self.shown[way] = min(candidates, key=lambda each: round(distance(*_ends(each.proposal))))
+
+    def _telling(self, proposals: Iterable[Proposal]) -> Iterator[tuple[Proposal, Way, Steps]]:
+        telling: list[tuple[Proposal, bool]] = []
+        remaining = iter(proposals)
+        size = _BATCH if self._thrift == 1 else 1  # a batch has the time of one call
+        while batch := list(islice(remaining, size)):
+            documents = [each.document for each in batch]
+            self._seen.update(map(canonical, documents))
+            glances = self.old.glance(documents), self.new.glance(documents, self._traced)
+            for proposal, old, new in zip(batch, *glances, strict=True):
+                self._note(proposal, old, new)
+                if {old.fails, new.fails} == {True, False}:
+                    telling.append((proposal, not new.fails))
+        for start in range(0, len(telling), size):
+            part = telling[start : start + size]
+            for (proposal, loosened), blamed in zip(
+                part, self._blame([each.document for each, _ in part]), strict=True
+            ):
+                for clause, steps in {each.clause: each.steps for each in reversed(blamed)}.items():
+                    yield proposal, Way(clause, loosened), steps
+
+    def _note(self, proposal: Proposal, old: Glance, new: Glance) -> None:
+        if new.lines and new.fails is not None:
+            self._explorers.setdefault(new.lines, proposal)
+        if (old.fails is None) != (new.fails is None) and not (self.old.has_given_up or self.new.has_given_up):
+            self.crashes.setdefault(new.fails is None, proposal)
+
+    def _blame(self, documents: Sequence[Json]) -> list[list[Blame]]:
+        blamed: list[list[Blame]] = [[] for _ in documents]
+        is_plain = len(self._clauses) == 1
+        for change in self._changes:
+            if not change.is_last_resort and (change.is_solved or not is_plain):
+                for found, more in zip(blamed, change.blame(documents), strict=True):
+                    found += more
+        for document, found in zip(documents, blamed, strict=True):
+            if not found and not is_plain:
+                found += (blame for each in self._changes if each.is_last_resort for blame in each.blame([document])[0])
+        return [found or [Blame(self._clauses[0] if is_plain else self.whole)] for found in blamed]
+
+
+def _ends(proposal: Proposal) -> tuple[Json, Json]:
+    return proposal.example.document, proposal.document
+
+
+def _spread(cases: Sequence[Case], most: int) -> list[Case]:
+    """From the smallest to the largest."""
+    if len(cases) <= most:
+        return list(cases)
+    return [cases[at * (len(cases) - 1) // (most - 1)] for at in range(most)]

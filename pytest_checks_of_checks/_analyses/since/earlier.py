@@ -1,0 +1,130 @@
+"""The earlier version of a project: its files in a scratch folder, and the process that runs its code."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from ..._base.answers import CheckError
+from ..._documents.source import Place, Source
+from ..._evaluation.in_process import in_process
+from ..._evaluation.requests import SentRule
+from ..._evaluation.runner import Failure, Runner, Trouble
+from ..._evaluation.runners import Prober, Runners
+from ..._evaluation.supervised import SupervisedRunner, Worker
+from ..._loading.workspace import Workspace
+from ..._model.suite import Check, SuiteId
+from ..._rules.command import Command
+from ..._rules.context import Context, Files
+from ..._usercode.importing import Imported, Importer
+from . import old_process
+from .git import History, is_shared
+from .old_process import Trees
+from .version import OldCheck, OldSuite
+
+_LOADING_SECONDS = 120.0
+_LEAST_WAIT, _PATIENCE = 5.0, 10
+
+
+class NotComparedError(Exception):
+    """The earlier version gives no answer. The message says why."""
+
+
+class _NoImports(Importer):
+    def module(self, name: str, folders: Sequence[Path]) -> Imported:
+        raise CheckError("it is only read here")
+
+
+def reading_context(project: Path) -> Context:
+    """Compiles rules to be looked at. It imports nothing, so those that run Python can't be run."""
+    context = Context(Files(), _NoImports(), project)
+    context.uses_plugins = False
+    return context
+
+
+class _OldRunners(Runners):
+    def __init__(self, worker: Worker | None) -> None:
+        """Without a worker, for a check that runs no code of the user's."""
+        super().__init__()
+        self._worker = worker
+
+    def for_probes(self, check: Check, rule: SentRule, slowest: float) -> Runner:
+        assert check.rule is not None
+        if self._worker is None:
+            return in_process(rule.made_from(check.rule))
+        commands = sum(each.options["timeout"] for each in check.rule.tree() if isinstance(each, Command))
+        return SupervisedRunner(self._worker, rule, _LEAST_WAIT + _PATIENCE * slowest + commands)
+
+
+class Earlier:
+    def __init__(self, history: History, workspace: Workspace, project: Path) -> None:
+        self._history, self._workspace, self._project = history, workspace, project
+        self._worker: Worker | None = None
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.close()
+
+    @cached_property
+    def trees(self) -> Trees:
+        return Trees(self._history.root, self._history.export())
+
+    @cached_property
+    def project(self) -> Path:
+        return self.trees.in_old(self._project)
+
+    def _process(self) -> Worker:
+        if self._worker is None:
+            import_path = [os.path.abspath(entry) for entry in sys.path]
+            self._worker = Worker(partial(old_process.settle, self.trees, import_path, Path.cwd(), self._project))
+        return self._worker
+
+    def _ask(self, function: Callable[..., object], *arguments: object) -> Any:
+        named = tuple(sorted(map(self.trees.in_old, self._workspace.named)))
+        call = partial(function, *arguments, named, self.project, self._workspace.pack_only)
+        answer = self._process().call(call, _LOADING_SECONDS)
+        if isinstance(answer, Failure):
+            raise NotComparedError(
+                "loading it hung." if answer.trouble is Trouble.HUNG else "loading it ended its process."
+            )
+        return answer
+
+    def suites(self) -> dict[SuiteId, list[str]]:
+        """With the ids of their checks, and named as they would be in the work tree."""
+        found = self._ask(old_process.suites)
+        return {suite._replace(file=self.trees.in_work(suite.file)): checks for suite, checks in found.items()}
+
+    def load(self, suite: SuiteId, inputs: Iterable[Path]) -> OldSuite | None:
+        """None if there was no such suite. `inputs` are the files that it reads now."""
+        self._link_environments(inputs)
+        answer: OldSuite | list[Any] | None = self._ask(
+            old_process.load, suite._replace(file=self.trees.in_old(suite.file))
+        )
+        if isinstance(answer, list):
+            first = answer[0]
+            raise NotComparedError(f"{first.position.shown(self.trees.old)}: {self.unplaced(first.message)}")
+        return answer
+
+    def unplaced(self, text: str) -> str:
+        """Without the scratch folder's name, which differs from run to run."""
+        return text.replace(os.path.join(self.trees.old, ""), "").replace(str(self.trees.old), ".")
+
+    def _link_environments(self, inputs: Iterable[Path]) -> None:
+        """A command may name a program such as node_modules/.bin/eslint."""
+        for path in filter(is_shared, inputs):
+            name = self._history.name_of(path)
+            steps = [] if name is None else [Path(name), *Path(name).parents]
+            if missing := [each for each in steps if not os.path.lexists(self.trees.old / each)]:
+                with contextlib.suppress(OSError):  # the old check then says that it can't be run
+                    os.symlink(self.trees.work / missing[-1], self.trees.old / missing[-1])
+
+    def prober(self, old: OldCheck, context: Context, slowest: float) -> Prober:
+        assert old.recipe is not None
+        place = Place(Source(old.recipe.suite, old.recipe.spec))
+        check = Check(old.id, place, old.why, context.compile(old.recipe.spec, place))
+        return Prober(_OldRunners(self._process() if old.runs_user_code else None), check, old.recipe, slowest)

@@ -1,0 +1,110 @@
+"""Cases that were edited or removed, and that the checks would now answer the wrong way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ..._base.changes import differences_between
+from ..._base.paths import format_path
+from ..._base.text import some
+from ..._base.values import canonical
+from ..._documents.source import Position
+from ..._evaluation.runner import Reply
+from ..._findings.finding import Finding
+from ..._findings.kinds import Kind, Severity
+from ..._model.suite import Case, Check
+from ..._results.evaluation import Evaluation
+from ..audit.section import CheckAnswer, Exhibit
+from .old_process import Trees
+from .section import Changed
+from .version import OldCase
+
+
+class _Loss(NamedTuple):
+    case: OldCase
+    #: For a good case: the check that fails it, and how.
+    check: Check | None = None
+    reply: Reply = Reply()
+
+
+class LostEvidence:
+    def __init__(self, evaluation: Evaluation, renamed: Mapping[str, str], trees: Trees) -> None:
+        """`renamed` has each check's new id by its old one."""
+        self._suite, self._renamed, self._trees = evaluation.suite, renamed, trees
+        self._runners = {check: evaluation.prober(check).whole() for check in self._suite.checks if check.rule}
+        self._by_id = {case.id: case for case in self._suite.cases}
+        self._kept: dict[tuple[bool, bytes], list[Case]] = {}
+        for case in self._suite.cases:
+            self._kept.setdefault((case.must_pass, canonical(case.document)), []).append(case)
+
+    def is_kept(self, old: OldCase) -> bool:
+        return (old.must_pass, canonical(old.document)) in self._kept
+
+    def findings(self, cases: Sequence[OldCase]) -> Iterator[Finding]:
+        """One for each example, and one for all the cases of a mutation or a variant."""
+        losses = [loss for case in cases if (loss := self._lost_good(case) if case.must_pass else self._lost_bad(case))]
+        told = {loss.case.id for loss in losses if loss.case.must_pass}
+        groups: dict[tuple[bool, str], list[_Loss]] = {}
+        for loss in losses:
+            if not (loss.case.must_pass and loss.case.base in told):
+                groups.setdefault((loss.case.must_pass, loss.case.made_by or loss.case.id), []).append(loss)
+        return map(self._finding, groups.values())
+
+    def _lost_good(self, old: OldCase) -> _Loss | None:
+        kept = self._kept.get((True, canonical(old.document)), [])
+        only_for = old.only_for and {self._renamed.get(name, name) for name in old.only_for}
+        for check, runner in self._runners.items():
+            if (only_for is None or check.id in only_for) and not any(case.is_for(check) for case in kept):
+                reply = runner.ask(old.document)
+                if reply.fails is not False:
+                    return _Loss(old, check, reply)
+        return None
+
+    def _lost_bad(self, old: OldCase) -> _Loss | None:
+        if self.is_kept(old) or any(runner.fails(old.document) for runner in self._runners.values()):
+            return None
+        return _Loss(old)
+
+    def _finding(self, losses: Sequence[_Loss]) -> Finding:
+        old, check, reply = losses[0]
+        now = self._by_id.get(old.id)
+        names = [loss.case.id for loss in losses]
+        one = len(names) == 1
+        what = f"the {'known-good' if old.must_pass else 'bad'} case{'' if one else 's'} {some(names)}"
+        fate = f"{what} {'was' if one else 'were'} {self._fate(old, now)}"
+        answer: CheckAnswer = "pass"
+        if check is None:
+            message = f"{fate}, and no {self._able_checks()} fails what was there before."
+        elif reply.failure:
+            message, answer = (
+                f"{fate}, and the check has no answer for what was there: {reply.failure.message}.",
+                "error",
+            )
+        else:
+            path, words = reply.objections[0].path, reply.objections[0].message.rstrip(".")
+            message, answer = (
+                f"{fate}, and the check fails what was there before: {format_path(path)}: {words}.",
+                "fail",
+            )
+        differences = list(differences_between(now.document, old.document)) if now else []
+        facts = Changed(Exhibit(old.document, answer, now and now.id, differences), cases=names, about=names[0])
+        kind = Kind.EDITED_GOOD if old.must_pass else Kind.DROPPED_EVIDENCE
+        severity: Severity | None = "note" if old.is_generated else None
+        return Finding(kind, message, self._position(old, now), check.id if check else None, None, facts, severity)
+
+    def _able_checks(self) -> str:
+        return "check" if len(self._runners) == len(self._suite.checks) else "deterministic check"
+
+    def _fate(self, old: OldCase, now: Case | None) -> str:
+        if (not old.must_pass, canonical(old.document)) in self._kept:
+            return "relabelled as bad" if old.must_pass else "relabelled as good"
+        if self.is_kept(old):
+            return "limited to other checks"
+        return "changed" if now else "removed"
+
+    def _position(self, old: OldCase, now: Case | None) -> Position:
+        if now is None:
+            file = self._trees.in_work(old.file)
+            return Position(file if file.exists() else self._suite.path)
+        return (now.origin if now.origin and not now.base else now.label.place).position

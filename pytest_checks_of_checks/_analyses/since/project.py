@@ -1,0 +1,102 @@
+"""One project's changes since the base, suite by suite."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from ..._base.text import count, some
+from ..._documents.source import Position, relative
+from ..._findings.finding import Finding
+from ..._findings.kinds import Kind
+from ..._loading.baseline import BaselineError, read_baseline
+from ..._loading.discovery import kind_by_name
+from ..._loading.workspace import Workspace
+from ..._model.baseline import BASELINE_NAME, Baseline
+from ..._model.suite import LoadedSuite, SuiteId
+from ..._results.evaluation import Evaluation
+from ..interface import Progress
+from .comparing import Comparison
+from .earlier import Earlier, NotComparedError
+from .excuses import new_entries, new_excuses
+from .git import GitError, History
+from .lineage import Lineage
+from .section import KINDS, Changed, SinceSection, Status
+from .version import OldSuite
+
+
+class ProjectChanges:
+    def __init__(self, ref: str, history: History, workspace: Workspace, project: Path) -> None:
+        self._ref, self._history, self._workspace, self._project = ref, history, workspace, project
+        self._earlier = Earlier(history, workspace, project)
+
+    def close(self) -> None:
+        self._earlier.close()
+
+    def section(self, evaluation: Evaluation, progress: Progress) -> SinceSection:
+        suite, base = evaluation.suite, self._history.base
+        try:
+            ancestor = self._lineage.ancestor(suite.id) if self._lineage else suite.id
+            status, found = self._compare(evaluation, ancestor, progress)
+        except (NotComparedError, GitError) as error:
+            return not_compared(suite, self._ref, base, str(error))
+        found += self._of_removed_suites(suite)
+        found.sort(key=lambda each: KINDS.index(each.kind))
+        was = None if ancestor == suite.id else relative(ancestor.address, self._workspace.base)
+        is_touched = status == "unchanged" and bool(found or was)
+        return SinceSection(self._ref, base, "changed" if is_touched else status, found, was)
+
+    def _compare(self, evaluation: Evaluation, ancestor: SuiteId, progress: Progress) -> tuple[Status, list[Finding]]:
+        suite = evaluation.suite
+        old = self._earlier.load(ancestor, suite.inputs)
+        if old is None:
+            return "new", [*new_excuses((), suite, {}), *self._of_baseline(evaluation, ancestor, {})]
+        is_same = self._reads_the_same(old, suite)
+        if is_same and not any(check.runs_user_code for check in suite.checks):
+            return "unchanged", list(self._of_baseline(evaluation, ancestor, {}))
+        comparison = Comparison(evaluation, old, self._history, self._earlier)
+        found = [*comparison.findings(progress), *self._of_baseline(evaluation, ancestor, comparison.renamed)]
+        return "unchanged" if is_same else "changed", found
+
+    def _reads_the_same(self, old: OldSuite, suite: LoadedSuite) -> bool:
+        before = {self._earlier.trees.in_work(path): digest for path, digest in old.inputs.items()}
+        return before == {path: each.digest for path, each in suite.inputs.items()}
+
+    @cached_property
+    def _lineage(self) -> Lineage | None:
+        """None where no suite can have gone."""
+        history = self._history
+        if not history.deleted and not any(kind_by_name(Path(name)) == "suite" for name in history.changed):
+            return None
+        return Lineage(self._earlier.suites(), history, self._workspace, self._project)
+
+    def _of_removed_suites(self, heir: LoadedSuite) -> Iterator[Finding]:
+        for suite, checks in self._lineage.gone_near(heir.id).items() if self._lineage else ():
+            name = relative(suite.address, self._workspace.base)
+            listed = f", with {count(len(checks), 'check')}: {some(checks, 10)}" if checks else ""
+            message = f"the suite {name} was removed{listed}."
+            yield Finding(Kind.DROPPED_EVIDENCE, message, Position(suite.file), facts=Changed(about=name))
+
+    def _of_baseline(self, evaluation: Evaluation, ancestor: SuiteId, renamed: Mapping[str, str]) -> Iterator[Finding]:
+        old, new = self._baselines
+        if new is not None:
+            before = old.by_suite.get((relative(ancestor.file, self._workspace.base), ancestor.name), ()) if old else ()
+            yield from new_entries(before, new.by_suite.get(evaluation.header.key, ()), new.file, renamed)
+
+    @cached_property
+    def _baselines(self) -> list[Baseline | None]:
+        """One that can't be read excuses nothing."""
+        baselines: list[Baseline | None] = [None, None]
+        if self._history.differs(self._workspace.base / BASELINE_NAME):
+            for at, folder in enumerate((self._earlier.trees.in_old(self._workspace.base), self._workspace.base)):
+                with contextlib.suppress(BaselineError):
+                    baselines[at] = read_baseline(folder)
+        return baselines
+
+
+def not_compared(suite: LoadedSuite, ref: str, base: str, cause: str) -> SinceSection:
+    message = f"the suite's version at {ref} doesn't load, so nothing is known of what changed: {cause}"
+    finding = Finding(Kind.NOT_COMPARED, message, Position(suite.path), facts=Changed())
+    return SinceSection(ref, base, "not-compared", [finding])

@@ -1,0 +1,194 @@
+"""Walking two versions of a check's rule side by side, down to the rules that differ."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..._base.paths import format_path, parse_path, read
+from ..._base.values import MISSING, Json, equal, identity
+from ..._evaluation.runners import Prober
+from ..._rules.aims import Aim, Telling, Values
+from ..._rules.base import CompiledRule, WithAnswer
+from ..._rules.combinators import All, Holder, When
+from ..._rules.edits import Edit
+from ..._rules.patterns import PatternAbsent, PatternPresent, strings_under
+from ..._rules.python import Python
+from ..._rules.schema import JsonSchema
+from .clauses import Blame, ChangedClause, RuleChange, Spot, edit_text
+from .code.change import CodeChange
+from .code.outline import CodeOutline, code_outline
+from .pattern_texts import pattern_change
+from .schemas.change import SchemaChange
+from .schemas.shapes import Shapes
+from .version import Route
+
+#: Options that hold rules or a schema, which are compared by themselves, and those that change no answer.
+_NOT_COMPARED = {
+    **{name: {"then"} for name in ("when", "each", "json")},
+    **{name: {"rules"} for name in ("all", "any")},
+    "not": {"of"},
+    "python": {"twins"},
+    "command": {"timeout"},
+}
+_UNORDERED = {("enum", "values"), ("each_has", "fields"), ("command", "fail_codes")}
+
+
+@dataclass(frozen=True)
+class Versions:
+    """Of one check."""
+
+    old: Prober
+    new: Prober
+    old_code: Mapping[Route, CodeOutline] = field(default_factory=dict)
+    #: For a rule that runs the user's code: the changes to files that it may read.
+    changed_files: Callable[[CompiledRule], Sequence[ChangedClause]] = lambda rule: ()
+
+
+class _Old(NamedTuple):
+    rule: CompiledRule
+    route: Route = ()
+
+    def child(self, index: int) -> _Old:
+        return _Old(self.rule.children[index], (*self.route, index))
+
+
+class WholeRuleChange(RuleChange):
+    """A rule that came, went or has other options. Nothing but its own answer tells whether it decides."""
+
+    is_last_resort = True
+
+    def __init__(
+        self,
+        versions: Versions,
+        rules: tuple[CompiledRule | None, CompiledRule | None],
+        spot: Spot,
+        clauses: Sequence[ChangedClause],
+    ) -> None:
+        self._versions, self._rules, self._spot, self.clauses = versions, rules, spot, clauses
+
+    def leads(self, document: Json) -> Iterator[Aim]:
+        return map(self._spot.lift_aim, self._leads(document))
+
+    def _leads(self, document: Json) -> Iterator[Aim]:
+        old, new = self._rules
+        if isinstance(old, (PatternAbsent, PatternPresent)) and isinstance(new, (PatternAbsent, PatternPresent)):
+            texts = [
+                text for inner in self._spot.inner_documents(document) for _, text in strings_under(inner, new.path)
+            ]
+            yield Telling(new.path, pattern_change(old.pattern.text, new.pattern.text, texts[:2]))
+        if isinstance(old, When) and isinstance(new, When):
+            yield from (WithAnswer(Values(each.path, tuple(each.triggers.values)), new.children) for each in (old, new))
+        for rule in filter(None, self._rules):
+            yield from rule.aims()
+
+    def blame(self, documents: Sequence[Json]) -> list[list[Blame]]:
+        rule = self._rules[1] or self._rules[0]
+        assert rule is not None
+        blamed = [Blame(self.clauses[0], self._spot.lift_path(rule.path))]
+        return [blamed if any(map(self._differs_on, self._spot.inner_documents(each))) else [] for each in documents]
+
+    def _differs_on(self, document: Json) -> bool:
+        holder = self._spot.holders[-1][0] if self._spot.holders else None
+        # A member that isn't there passes in `all`, and fails in `any`.
+        absent = isinstance(holder, All) and not holder.loss_weakens
+        probers = self._versions.old, self._versions.new
+        answers = {
+            prober.part(rule).fails(document) if rule else absent
+            for prober, rule in zip(probers, self._rules, strict=True)
+        }
+        return answers == {True, False}
+
+
+def rule_changes(versions: Versions) -> list[RuleChange]:
+    changes = _changes(versions, _Old(versions.old.rule), versions.new.rule, Spot())
+    return [change for change in changes if change.clauses]
+
+
+def _changes(versions: Versions, old: _Old, new: CompiledRule, spot: Spot) -> Iterator[RuleChange]:
+    if _name(old.rule) != _name(new) or (len(old.rule.children) != len(new.children) and not isinstance(new, All)):
+        clause = ChangedClause(new.place.position, f"{_described(old.rule)} -> {_described(new)}")
+        yield WholeRuleChange(versions, (old.rule, new), spot, [clause])
+        return
+    edited = _edited_options(old.rule, new)
+    if isinstance(old.rule, JsonSchema) and isinstance(new, JsonSchema):
+        edited = [key for key in edited if key == "path"]
+        if not edited and not _is_same_schema(old.rule, new):
+            before, after = (Shapes(each.bundle, formats=each.options["formats"]) for each in (old.rule, new))
+            yield SchemaChange(before, after, new.path, spot)
+    if isinstance(new, Python) and (before_code := versions.old_code.get(old.route)):
+        if before_code.modules and new.modules and _function(old.rule) == _function(new):
+            edited = [key for key in edited if key != "callable"]  # the module has moved
+        yield CodeChange(
+            before_code, code_outline(new), new, spot, lambda edit: versions.old.twin(Edit(edit, old.route))
+        )
+    clauses = list(versions.changed_files(new)) if new.runs_user_code else []
+    if edited:
+        edits = (edit_text(key, _written(old.rule, key), _written(new, key)) for key in edited)
+        clauses.insert(0, ChangedClause((new.place / edited[0]).position, "; ".join(edits)))
+    if isinstance(new, Holder):
+        yield from _of_children(versions, old, new, spot)
+    yield WholeRuleChange(versions, (old.rule, new), spot, clauses)
+
+
+def _of_children(versions: Versions, old: _Old, new: Holder, spot: Spot) -> Iterator[RuleChange]:
+    lost, gained = list(range(len(old.rule.children))), list(range(len(new.children)))
+    likenesses: list[Callable[[CompiledRule], Hashable]] = [lambda rule: identity(_spec(rule)), _described]
+    likenesses.append(_name if isinstance(new, All) else lambda rule: None)
+    for likeness in likenesses:
+        waiting: dict[Hashable, list[int]] = {}
+        for index in lost:
+            waiting.setdefault(likeness(old.rule.children[index]), []).append(index)
+        for index in list(gained):
+            if same := waiting.get(likeness(new.children[index])):
+                yield from _changes(versions, old.child(same[0]), new.children[index], spot.below(new, index))
+                lost.remove(same.pop(0))
+                gained.remove(index)
+    for rule in (old.rule.children[index] for index in lost):
+        clause = ChangedClause((new.place / "rules").position, f"removed the member {_described(rule)}")
+        yield WholeRuleChange(versions, (rule, None), spot.below(new, len(new.children)), [clause])
+    for index in gained:
+        rule = new.children[index]
+        clause = ChangedClause(rule.place.position, f"added the member {_described(rule)}")
+        yield WholeRuleChange(versions, (None, rule), spot.below(new, index), [clause])
+
+
+def _spec(rule: CompiledRule) -> Json:
+    return read(rule.place.source.value, rule.place.steps)
+
+
+def _name(rule: CompiledRule) -> str:
+    """From what is written, since a plugin's rule of the earlier version is not compiled here."""
+    return str(_spec(rule)["rule"])
+
+
+def _described(rule: CompiledRule) -> str:
+    return f"{_name(rule)} on {format_path(rule.path)}" if rule.path else _name(rule)
+
+
+def _function(rule: CompiledRule) -> str:
+    return str(_spec(rule)["callable"]).rpartition(":")[2]
+
+
+def _written(rule: CompiledRule, key: str) -> Json:
+    return _spec(rule).get(key, MISSING)
+
+
+def _edited_options(old: CompiledRule, new: CompiledRule) -> list[str]:
+    keys = [key for key in {**_spec(new), **_spec(old)} if key not in {"files", *_NOT_COMPARED.get(_name(new), ())}]
+    return [key for key in keys if _meaning(old, key) != _meaning(new, key)]
+
+
+def _meaning(rule: CompiledRule, key: str) -> Hashable:
+    if key == "path":
+        return parse_path(_spec(rule).get(key, "$"))
+    if isinstance(rule, When) and key == "if":
+        return rule.path, frozenset(map(identity, rule.triggers.values))
+    value = _spec(rule).get(key, rule.defaults.get(key, MISSING))
+    return frozenset(map(identity, value)) if (_name(rule), key) in _UNORDERED else identity(value)
+
+
+def _is_same_schema(old: JsonSchema, new: JsonSchema) -> bool:
+    before, after = ([each.original for each in rule.bundle.documents] for rule in (old, new))
+    return equal(old.options, new.options) and equal(before, after)

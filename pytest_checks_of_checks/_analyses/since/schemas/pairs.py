@@ -1,0 +1,262 @@
+"""Walking two versions of a schema side by side, down to the keywords that differ."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ...._base.paths import read
+from ...._base.values import MISSING, Steps
+from ...._schemas.bundle import Location
+from ...._search.solver.choices import all_of
+from ...._search.solver.nodes import NOTHING, Node, nodes_for_index, nodes_for_key, of_type
+from ..clauses import ChangedClause, edit_text
+from .shapes import UNORDERED, Child, Shapes
+
+OLD, NEW = 0, 1
+#: Beyond this many pairs of members, those of a union are paired in their order.
+_MOST_COMPARED = 2500
+
+
+class KeywordChange(NamedTuple):
+    clause: ChangedClause
+    #: What each version asks. They differ by this clause alone.
+    parts: tuple[Node, Node]
+    #: The member of the value that it is about.
+    member: Steps = ()
+    #: For a pattern that gave way to another: both, and whether they are for keys.
+    patterns: tuple[str, str] | None = None
+    is_on_keys: bool = False
+
+
+class Link(NamedTuple):
+    edge: Steps
+    #: As each version writes the edge.
+    written: tuple[Steps, Steps]
+    pair: Pair
+
+
+@dataclass(eq=False)
+class Pair:
+    """Two schemas that apply to the same value and don't say the same."""
+
+    locations: tuple[Location, Location]
+    nodes: tuple[Node, Node]
+    changes: list[KeywordChange] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+
+
+def pair_up(old: Shapes, new: Shapes) -> list[Pair]:
+    """The roots come first. Empty when the versions say the same."""
+    if old.kinds[old.root] == new.kinds[new.root]:
+        return []
+    pairs: dict[tuple[Location, Location], Pair] = {}
+    pending: list[Pair] = []
+
+    def pair_of(before: Location, after: Location) -> Pair:
+        if (before, after) not in pairs:
+            pairs[before, after] = Pair((before, after), (old.graph.nodes[before], new.graph.nodes[after]))
+            pending.append(pairs[before, after])
+        return pairs[before, after]
+
+    pair_of(old.root, new.root)
+    for pair in pending:
+        comparison = _Comparison(old, new, pair)
+        pair.changes += comparison.changes()
+        for edge, before, after in comparison.matched:
+            pair.links.append(Link(edge, (before.steps, after.steps), pair_of(before.location, after.location)))
+    return pending
+
+
+class _Comparison:
+    def __init__(self, old: Shapes, new: Shapes, pair: Pair) -> None:
+        self._sides, self._pair = (old, new), pair
+        self._shapes = old.of[pair.locations[OLD]], new.of[pair.locations[NEW]]
+        #: The children that both have, and that differ further down.
+        self.matched: list[tuple[Steps, Child, Child]] = []
+        keywords = [{edge[0] for edge in shape.children} & {*UNORDERED, "if"} for shape in self._shapes]
+        self._rewrite = pair if keywords[OLD] != keywords[NEW] else None
+
+    def changes(self) -> Iterator[KeywordChange]:
+        yield from self._demands()
+        before, after = (shape.children for shape in self._shapes)
+        for keyword in UNORDERED:
+            yield from self._members(keyword)
+        patterns = [
+            [edge for edge in own if edge[0] == "patternProperties" and edge not in other]
+            for own, other in ((before, after), (after, before))
+        ]
+        renamed = [*patterns[OLD], *patterns[NEW]] if len(patterns[OLD]) == len(patterns[NEW]) == 1 else []
+        if renamed:
+            change = self._child_change(*renamed)
+            yield change._replace(patterns=(str(renamed[OLD][1]), str(renamed[NEW][1])), is_on_keys=True)
+        has_both_conditions = ("if",) in before and ("if",) in after
+        for edge in {**after, **before}:
+            if edge[0] in UNORDERED or edge in renamed or (edge[0] in ("then", "else") and not has_both_conditions):
+                continue
+            if edge not in before or edge not in after:
+                yield self._child_change(edge, edge)
+            elif self._kind(OLD, before[edge]) == self._kind(NEW, after[edge]):
+                continue
+            elif self._is_bare(OLD, before[edge]) or self._is_bare(NEW, after[edge]):
+                yield self._child_change(edge, edge)
+            else:
+                self.matched.append((edge, before[edge], after[edge]))
+
+    def _kind(self, side: int, child: Child) -> int:
+        return self._sides[side].kinds[child.location]
+
+    def _node(self, side: int, child: Child) -> Node:
+        return self._sides[side].graph.nodes[child.location]
+
+    def _is_bare(self, side: int, child: Child) -> bool:
+        shapes = self._sides[side]
+        return shapes.is_empty(child.location) or shapes.bundle.schema(child.location) is False
+
+    def _clause(self, written: Sequence[Steps | None], *, is_about_types: bool = False) -> ChangedClause:
+        """`written` is where each version has it, if it does."""
+        old, new = (
+            MISSING if steps is None else read(side.bundle.schema(location), steps)
+            for side, location, steps in zip(self._sides, self._pair.locations, written, strict=True)
+        )
+        names = [".".join(step for step in steps if isinstance(step, str)) for steps in written if steps is not None]
+        edit = edit_text(" to ".join(dict.fromkeys(filter(None, names))) or "the schema", old, new)
+        place = self._sides[NEW].bundle.place(self._pair.locations[NEW].below(written[NEW] or self._rest(written[OLD])))
+        return ChangedClause(place.position, edit, is_about_types=is_about_types, rewrite=self._rewrite)
+
+    def _rest(self, removed: Steps | None) -> Steps:
+        """The keyword that has lost a member, if it is still there."""
+        keyword = (removed or ())[:1]
+        return (
+            keyword if read(self._sides[NEW].bundle.schema(self._pair.locations[NEW]), keyword) is not MISSING else ()
+        )
+
+    def _demands(self) -> Iterator[KeywordChange]:
+        before, after = (shape.demands for shape in self._shapes)
+        for key in {**after, **before}:
+            old, new = before.get(key), after.get(key)
+            if old and new and old.meaning == new.meaning:
+                continue
+            clause = self._clause([old and old.steps, new and new.steps], is_about_types=key == ("type",))
+            parts = old.node if old else {}, new.node if new else {}
+            patterns = (old.node["pattern"], new.node["pattern"]) if old and new and key == ("pattern",) else None
+            yield KeywordChange(clause, parts, key[1:] if key[0] == "required" else (), patterns)
+
+    def _child_change(self, *edges: Steps) -> KeywordChange:
+        children = [shape.children.get(edge) for shape, edge in zip(self._shapes, edges, strict=True)]
+        clause = self._clause([child and child.steps for child in children])
+        member = edges[NEW][1:] if edges[NEW][0] in ("properties", "prefixItems") else ()
+        return KeywordChange(clause, (self._part(OLD, edges), self._part(NEW, edges)), member)
+
+    def _part(self, side: int, edges: Sequence[Steps]) -> Node:
+        """What one version asks of whatever the edge leads to in either."""
+        edge, node = edges[side], self._pair.nodes[side]
+        child = self._shapes[side].children.get(edge)
+        own = self._node(side, child) if child else {}
+        keyword = str(edge[0])
+        if keyword == "properties":
+            return {
+                "properties": {
+                    edge[1]: all_of(*nodes_for_key(node, str(edge[1])))
+                    if child or not self._is_closed(side)
+                    else NOTHING
+                }
+            }
+        if keyword == "prefixItems":
+            return {"prefixItems": [*[{}] * int(edge[1]), all_of(*nodes_for_index(node, int(edge[1])))]}
+        if keyword == "items":
+            return {
+                "prefixItems": [{}] * max(len(each.get("prefixItems", ())) for each in self._pair.nodes),
+                "items": own,
+            }
+        if keyword == "patternProperties":
+            part = self._named(without=[each[1] for each in edges])
+            part["patternProperties"].update({edge[1]: own} if child else {})
+            closed = NOTHING if self._is_closed(NEW) else {}
+            return {**part, "additionalProperties": self._pair.nodes[NEW].get("additionalProperties", closed)}
+        if keyword == "additionalProperties":
+            return {**self._named(), keyword: own}
+        if child is None:
+            return {}
+        if keyword == "dependentSchemas":
+            return {"if": of_type("object", required=[edge[1]]), "then": own}
+        if keyword in ("if", "then", "else"):
+            keys = ("if", "then", "else") if keyword == "if" else ("if", keyword)
+            return {key: node[key] for key in keys if key in node}
+        if keyword == "unevaluatedProperties":
+            return {**self._sides[side].graph.evaluated(self._pair.locations[side]), "additionalProperties": own}
+        return {"items" if keyword == "unevaluatedItems" else keyword: own}
+
+    def _is_closed(self, side: int) -> bool:
+        child = self._shapes[side].children.get(("unevaluatedProperties",))
+        return child is not None and self._sides[side].bundle.schema(child.location) is False
+
+    def _named(self, without: Sequence[object] = ()) -> Node:
+        """The keys that either version describes, with nothing asked of them."""
+        return {
+            keyword: {
+                name: {}
+                for node in self._pair.nodes
+                for name in node.get(keyword, ())
+                if keyword == "properties" or name not in without
+            }
+            for keyword in ("properties", "patternProperties")
+        }
+
+    def _members(self, keyword: str) -> Iterator[KeywordChange]:
+        every = [[child for edge, child in shape.children.items() if edge[0] == keyword] for shape in self._shapes]
+        nodes = [[self._node(side, child) for child in every[side]] for side in (OLD, NEW)]
+        if keyword != "allOf" and bool(every[OLD]) != bool(every[NEW]):
+            old, new = ({keyword: own} if own else {} for own in nodes)
+            yield KeywordChange(self._clause([(keyword,) if own else None for own in nodes]), (old, new))
+            return
+        lost, gained = self._unmatched(*every)
+        for before, after in self._likeliest(lost, gained):
+            self.matched.append(((keyword,), before, after))
+            lost.remove(before)
+            gained.remove(after)
+        for child in lost:
+            others = [] if keyword == "allOf" else nodes[NEW]
+            parts = {keyword: [self._node(OLD, child), *others]}, {keyword: others}
+            yield KeywordChange(self._clause([child.steps, None]), parts)
+        for child in gained:
+            others = [] if keyword == "allOf" else nodes[OLD]
+            parts = {keyword: others}, {keyword: [self._node(NEW, child), *others]}
+            yield KeywordChange(self._clause([None, child.steps]), parts)
+
+    def _unmatched(self, before: Sequence[Child], after: Sequence[Child]) -> tuple[list[Child], list[Child]]:
+        waiting: dict[int, list[Child]] = {}
+        for child in before:
+            waiting.setdefault(self._kind(OLD, child), []).append(child)
+        gained = []
+        for child in after:
+            if same := waiting.get(self._kind(NEW, child)):
+                same.pop()
+            else:
+                gained.append(child)
+        return [child for children in waiting.values() for child in children], gained
+
+    def _likeliest(self, lost: Sequence[Child], gained: Sequence[Child]) -> list[tuple[Child, Child]]:
+        """Members that were edited, rather than replaced."""
+        if len(lost) * len(gained) > _MOST_COMPARED:
+            return list(zip(lost, gained, strict=False))
+        before, after = ({child: self._traits(side, child) for child in own} for side, own in enumerate((lost, gained)))
+        likeness = {
+            (one, other): len(before[one] & after[other]) / max(len(before[one] | after[other]), 1)
+            for one in before
+            for other in after
+        }
+        chosen = []
+        for one, other in sorted(likeness, key=lambda each: -likeness[each]):
+            if likeness[one, other] and one in before and other in after:
+                del before[one], after[other]
+                chosen.append((one, other))
+        return chosen
+
+    def _traits(self, side: int, child: Child) -> set[object]:
+        shape = self._sides[side].of[child.location]
+        traits: set[object] = {(key, each.meaning) for key, each in shape.demands.items()}
+        traits.update(shape.children, (key for key in shape.demands if key != ("type",)))
+        traits.update((edge, self._kind(side, each)) for edge, each in shape.children.items())
+        return traits

@@ -1,0 +1,155 @@
+"""From a changed keyword to a whole value that one version takes and the other rejects."""
+
+from __future__ import annotations
+
+import contextlib
+from collections import deque
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TypeAlias
+
+from ...._base.values import MISSING, Json, ValueSet, walk
+from ...._patterns.ecma import from_ecma
+from ...._schemas.engine import keyword_test
+from ...._search.solver import choices
+from ...._search.solver.choices import all_of, none_of
+from ...._search.solver.goals import progress_along
+from ...._search.solver.nodes import Node, of_type
+from ...._search.solver.refutation import Refuter
+from ...._search.solver.search import Search
+from ..pattern_texts import telling_texts
+from .pairs import NEW, OLD, KeywordChange, Link, Pair
+
+_Route: TypeAlias = tuple[tuple[Pair, Link], ...]
+_ROUTES = 5
+_LOCAL_BUDGET, _DOCUMENT_BUDGET, _PROOF_BUDGET = 300, 500, 400
+#: Below these, a looser schema may make the whole looser or stricter.
+_EITHER_WAY = ("if", "oneOf")
+_SEEDS = 3
+
+
+class DifferenceSolver:
+    def __init__(self, pairs: Sequence[Pair]) -> None:
+        self._root = pairs[0]
+        self._goals: dict[tuple[int, int], Node | None] = {}
+
+    def values(
+        self, pair: Pair, change: KeywordChange, passing: int, near: Sequence[Json]
+    ) -> Iterator[tuple[int, Json]]:
+        """Values that the version `passing` may take alone, each with the index of the one that it was made from."""
+        for is_turned in (False, True):
+            for route in self._routes[pair][: 2 if is_turned else None]:
+                sides = _sides_along(route, passing, is_turned=is_turned)
+                goal = self._goal(pair, change, sides[-1], near) if sides else None
+                if goal is None:
+                    continue
+                for (above, link), side in zip(reversed(route), reversed(sides[:-1]), strict=True):
+                    goal = all_of(above.nodes[side], _through(above, link, goal, side))
+                    if link.edge[0] in _EITHER_WAY:
+                        goal = all_of(goal, {"not": above.nodes[1 - side]})
+                nearest = _nearest(route, near)
+                for start in [MISSING] if near[nearest] is MISSING else [near[nearest], MISSING]:
+                    value = _solve([goal, {"not": self._root.nodes[1 - passing]}], start, _DOCUMENT_BUDGET)
+                    if value is not MISSING:
+                        yield nearest, value
+
+    def _goal(self, pair: Pair, change: KeywordChange, side: int, near: Sequence[Json]) -> Node | None:
+        """What a value at the pair must be for only that side to take it. None if there seems to be no such value."""
+        key = id(change.clause), side
+        if key not in self._goals:
+            plain = _only_taken_by(pair, change, side)
+            goals = [*(all_of(wish, plain) for wish in _wishes(change, side, near)), plain]
+            solvable = (each for each in goals if _solve([each], MISSING, _LOCAL_BUDGET) is not MISSING)
+            self._goals[key] = next(solvable, None)
+            # An example may hold what the solver can't make from nothing, such as a text for a hard pattern.
+            if self._goals[key] is None and _solve([pair.nodes[side]], MISSING, _LOCAL_BUDGET) is MISSING:
+                self._goals[key] = plain
+        return self._goals[key]
+
+    @cached_property
+    def _routes(self) -> dict[Pair, list[_Route]]:
+        """A few to each pair, since on one route another alternative may hide the change."""
+        found: dict[Pair, list[_Route]] = {}
+        pending: deque[tuple[Pair, _Route]] = deque([(self._root, ())])
+        while pending:
+            pair, route = pending.popleft()
+            if len(found.setdefault(pair, [])) < _ROUTES:
+                found[pair].append(route)
+                pending += [(link.pair, (*route, (pair, link))) for link in pair.links]
+        return found
+
+
+def is_proved_harmless(pair: Pair, change: KeywordChange) -> bool:
+    if not any(change.parts):  # the solver's nodes don't hold what changed
+        return False
+    with contextlib.suppress(RecursionError, UnicodeError):
+        return all(Refuter(_PROOF_BUDGET).refutes([_only_taken_by(pair, change, side)]) for side in (OLD, NEW))
+    return False
+
+
+def _only_taken_by(pair: Pair, change: KeywordChange, side: int) -> Node:
+    return all_of(change.parts[side], {"not": change.parts[1 - side]}, pair.nodes[side], {"not": pair.nodes[1 - side]})
+
+
+def _wishes(change: KeywordChange, side: int, near: Sequence[Json]) -> Iterator[Node]:
+    if change.patterns is None:
+        return
+    old, new = change.patterns
+    tests = keyword_test("pattern", old), keyword_test("pattern", new)
+    texts = (each for value in near[:_SEEDS] for _, each in walk(value) if isinstance(each, str))
+    seeds = [text for text in texts if text.isprintable() and tests[NEW](text)][:_SEEDS]
+    by_side = telling_texts((from_ecma(old), from_ecma(new)), tests, seeds)
+    if change.is_on_keys:  # a key that a pattern takes may also be held to more
+        yield from (choices.with_key({"enum": ValueSet(own)}, {}) for own in (by_side[side], by_side[1 - side]) if own)
+    elif by_side[side]:
+        yield {"enum": ValueSet(by_side[side])}
+
+
+def _sides_along(route: _Route, passing: int, *, is_turned: bool) -> list[int]:
+    """The version that takes the value at each pair. Empty when there is no edge to turn at."""
+    turns = [at for at, (_, link) in enumerate(route) if link.edge[0] in _EITHER_WAY][-1:] if is_turned else []
+    if is_turned and not turns:
+        return []
+    sides = [passing]
+    for at, (_, link) in enumerate(route):
+        sides.append(1 - sides[-1] if link.edge[0] == "not" or at in turns else sides[-1])
+    return sides
+
+
+def _through(pair: Pair, link: Link, inner: Node, passing: int) -> Node:
+    """What a value must be for the link's end to decide, on a part that meets `inner`."""
+    keyword, node, other = link.edge[0], pair.nodes[passing], pair.nodes[1 - passing]
+    if keyword == "anyOf":
+        own = link.written[1 - passing][1]
+        return all_of(inner, none_of([each for at, each in enumerate(other["anyOf"]) if at != own]))
+    if keyword == "then":
+        return all_of(other["if"], inner)
+    if keyword == "else":
+        return all_of({"not": other["if"]}, inner)
+    if keyword == "dependentSchemas":
+        return all_of(of_type("object", required=[link.edge[1]]), inner)
+    if keyword == "properties":
+        return choices.with_property(str(link.edge[1]), inner)
+    if keyword == "patternProperties":
+        return choices.with_key({"pattern": link.edge[1]}, inner)
+    if keyword == "propertyNames":
+        return choices.with_key(inner, {})
+    if keyword in ("additionalProperties", "unevaluatedProperties"):
+        return choices.with_additional_key(node, inner)
+    if keyword == "prefixItems":
+        return choices.with_item_at(int(link.edge[1]), inner)
+    if keyword in ("items", "unevaluatedItems", "contains"):
+        return choices.with_further_item({} if keyword == "contains" else node, inner)
+    return inner
+
+
+def _nearest(route: _Route, values: Sequence[Json]) -> int:
+    steps = tuple((pair.locations[NEW], link.written[NEW], link.pair.locations[NEW]) for pair, link in route)
+    return max(range(len(values)), key=lambda at: progress_along(steps, values[at]))
+
+
+def _solve(nodes: list[Node], start: Json, budget: int) -> Json:
+    try:
+        return Search(budget).solve(nodes, start)
+    except (RecursionError, UnicodeError):  # a schema that refers to itself in place; a lone surrogate
+        return MISSING

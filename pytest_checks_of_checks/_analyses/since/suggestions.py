@@ -1,0 +1,64 @@
+"""The witnesses that no case shows yet, as examples for a person to read and keep."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ..._base.text import slug, unused_name
+from ..._base.values import Json, canonical
+from ..._findings.finding import Finding
+from ..._findings.kinds import Kind
+from ..._model.suite import LoadedSuite
+from .section import Changed
+
+_KINDS = (Kind.LOOSENED, Kind.TIGHTENED)
+
+
+@dataclass
+class ChangeExamples:
+    good: list[Json] = field(default_factory=list)
+    bad: list[Json] = field(default_factory=list)
+    #: Their document would be both good and bad, which no suite may say.
+    left_out: list[Finding] = field(default_factory=list)
+
+    def as_set(self, ref: str) -> dict[str, Json]:
+        lists = {"known_good": self.good, "known_bad": self.bad}
+        return {"target_template_ref": ref, "generated": True, **{key: own for key, own in lists.items() if own}}
+
+
+def change_examples(findings: Iterable[Finding], suite: LoadedSuite) -> ChangeExamples:
+    written = ChangeExamples()
+    labels = {canonical(case.document): case.must_pass for case in suite.cases if case.base is None}
+    entries: dict[bytes, dict[str, Json]] = {}
+    taken = {case.id for case in suite.cases}
+    for finding in findings:
+        facts = finding.facts
+        if finding.kind not in _KINDS or not isinstance(facts, Changed) or not facts.witness or facts.cases:
+            continue
+        is_good, key = finding.kind is Kind.LOOSENED, canonical(facts.witness.document)
+        if labels.setdefault(key, is_good) != is_good:
+            written.left_out.append(finding)
+            continue
+        if key not in entries:
+            name = unused_name(f"{finding.kind.word}-{slug(finding.path or '')[-40:]}".strip("-"), taken)
+            entries[key] = {"id": name, "why": finding.message, "provenance": "synthetic"}
+            (written.good if is_good else written.bad).append(entries[key])
+        # The other checks may rightly reject what this one now takes.
+        if not is_good or len(suite.checks) > 1:
+            checks = entries[key].setdefault("only_for" if is_good else "targets", [])
+            checks += [] if finding.check in checks else [finding.check]
+        entries[key]["example"] = facts.witness.document
+    return written
+
+
+def is_written_by_us(value: Json) -> bool:
+    """Whether a set holds nothing but what `change_examples` gives."""
+    if not isinstance(value, dict) or value.get("generated") is not True:
+        return False
+    lists = [own for key, own in value.items() if key not in ("generated", "target_template_ref")]
+    starts = tuple(kind.word for kind in _KINDS)
+    return all(
+        isinstance(own, list) and all(isinstance(each, dict) and str(each.get("id")).startswith(starts) for each in own)
+        for own in lists
+    )

@@ -1,0 +1,27 @@
+"""Comparing two schema files, with no suite and no repository."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ..._base.values import MISSING
+from ..._evaluation.runners import Prober, Runners
+from ..._findings.finding import Finding
+from ..._model.suite import Case, Check, Label
+from ..._rules.edits import Recipe
+from .contrast import Contrast
+from .rule_changes import Versions, rule_changes
+from .section import KINDS
+from .telling import findings_of
+
+
+def schema_differences(old: Check, new: Check, base: Path) -> list[Finding]:
+    """Each is the check of a bare schema."""
+    before, after = (
+        Prober(Runners(), each, Recipe(each.place.source.value, each.place.source.path, base), 0) for each in (old, new)
+    )
+    versions = Versions(before, after)
+    changes = rule_changes(versions)
+    contrast = Contrast(versions, changes)
+    contrast.search([Case("", "good", MISSING, Label(new.place))], (), ())
+    return sorted(findings_of(contrast, changes, None), key=lambda each: KINDS.index(each.kind))

@@ -1,0 +1,93 @@
+"""Show what a change to a JSON Schema does, with a document that proves it.
+
+Each document was run on both schemas. No suite or repository is needed. The exit code is 1 when they
+differ, which includes a change for which no such document was found.
+
+  checks-of-checks diff old.schema.json new.schema.json
+  checks-of-checks diff old.schema.json new.schema.json --fail-on=tightened
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from .._analyses.since.section import SinceSection
+from .._base.text import count
+from .._documents.source import absolute, relative
+from .._findings.finding import Finding
+from .._findings.kinds import Kind
+from .._model.suite import Check, SuiteId
+from .._reports.changes import change_lines, tally
+from .._reports.files import check_paths, is_our_report, write_report
+from .._reports.lines import Screen
+from .._results.parts import SuiteHeader
+from .._results.suite_result import RunResult, SuiteResult
+from .._rules.context import Files
+from .._run.options import SHARED_OPTIONS
+from .._run.refusals import Refusal
+from .console import FAILED, FINE, Console, refuse_errors, shown
+from .selecting import refusing_bad_paths, report_paths
+
+_FAILING = {
+    "any": (Kind.LOOSENED, Kind.TIGHTENED, Kind.UNPROVEN_CHANGE),
+    "tightened": (Kind.TIGHTENED,),
+    "loosened": (Kind.LOOSENED,),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("old", metavar="OLD", help="The earlier schema: JSON or YAML.")
+    parser.add_argument("new", metavar="NEW", help="The later one.")
+    parser.add_argument(
+        "--fail-on",
+        choices=_FAILING,
+        default="any",
+        help="With tightened, exit with 1 only when NEW rejects a document that OLD takes; with loosened, the reverse.",
+    )
+    parser.add_argument("--report", **SHARED_OPTIONS["report"])
+
+
+def run(arguments: argparse.Namespace, console: Console) -> int:
+    from .._analyses.since.two_schemas import schema_differences
+
+    cwd, old, new = Path.cwd(), absolute(arguments.old), absolute(arguments.new)
+    reports = report_paths(arguments.report)
+    for path in reports:
+        if os.path.isfile(path) and os.path.getsize(path) and not is_our_report(path):
+            raise Refusal(f"can't write the report {shown(path)}: that file holds something else. Choose another name.")
+    with refusing_bad_paths():
+        check_paths(reports, [old, new])
+    found = schema_differences(_schema(old, cwd), _schema(new, cwd), cwd)
+    failing = [each for each in found if each.kind in _FAILING[arguments.fail_on]]
+    console.say(f"{shown(old)} -> {shown(new)}: {tally(found)}", "red" if failing else "green")
+    for line in change_lines(Screen(console.width, True, cwd), found, 2):
+        console.line(line)
+    for path in reports:
+        write_report(_result(old, new, found, failing, cwd), path)
+        console.say(f"report: {shown(path)}")
+    return FAILED if failing else FINE
+
+
+def _schema(path: Path, cwd: Path) -> Check:
+    from .._analyses.audit.bare_schemas import compiled_schema, may_be_schema
+
+    if not os.path.isfile(path):
+        raise Refusal(f"{shown(path)} is not a file. Name two JSON Schemas.")
+    files = Files()
+    context, check = compiled_schema(path, cwd, files)
+    refuse_errors(context.problems, path.name)
+    if not may_be_schema(files.read(path)[0].value):
+        raise Refusal(f"{shown(path)} is a suite or a document, not a JSON Schema. For suites, use `validate --since`.")
+    return check
+
+
+def _result(old: Path, new: Path, found: Sequence[Finding], failing: Sequence[Finding], cwd: Path) -> RunResult:
+    section = SinceSection(relative(old, cwd), "", "changed" if found else "unchanged", found)
+    failures = {"suite[findings]": f"{count(len(failing), 'change')} to act on."} if failing else {}
+    header = SuiteHeader(SuiteId(new), cwd)
+    return RunResult(
+        cwd, [SuiteResult(header, "complete", findings=found, sections={"since": section}, failures=failures)]
+    )

@@ -1,0 +1,94 @@
+"""`suggest --since`: the witnesses of a change, written as examples."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from .._analyses.since.suggestions import ChangeExamples, change_examples, is_written_by_us
+from .._base.text import count, printable
+from .._documents.source import relative
+from .._documents.writing import write_document
+from .._findings.kinds import Kind
+from .._loading.discovery import kind_by_name, recognise, suite_id
+from .._loading.workspace import Workspace
+from .._model.suite import LoadedSuite
+from .._rules.context import Files
+from .._run.opening import entry_at, evaluation_at, start_run
+from .._run.refusals import Refusal, UntestedSuite
+from .._run.replacing import obstacle_to_replacing
+from .._run.run import Options, Run
+from .console import BAD_INPUT, FINE, Console, complain, progress_bar, refuse_overwrite, settings_for, shown
+
+
+def suggest_changes(
+    addresses: Sequence[Path], ref: str, output: Path | None, console: Console, *, force: bool
+) -> tuple[int, list[Path]]:
+    """The exit code, and the files that were written. `output` is for one suite."""
+    cwd, files = Path.cwd(), [suite_id(address).file for address in addresses]
+    settings_for(files[0])
+    workspace = Workspace(files, cwd, without=[output] if output else [])
+    if output:
+        _refuse_loss(output, addresses[0], workspace, force=force)
+    code, written = FINE, []
+    with contextlib.closing(start_run(workspace, Options({"since": ref}), cwd)) as active:
+        for address in addresses:
+            try:
+                written += _write(address, output, active, console)
+            except UntestedSuite:
+                continue
+            except Refusal as refusal:
+                complain(f"checks-of-checks: {refusal}")
+                code = BAD_INPUT
+    if written:
+        console.say("Read them before you keep them: each good one should be taken, and each bad one rejected.")
+    else:
+        console.say(f"Wrote nothing: no change since {ref} has a witness that the examples lack.")
+    return code, written
+
+
+def _refuse_loss(output: Path, address: Path, workspace: Workspace, *, force: bool) -> None:
+    refuse_overwrite(output, force=force)
+    if kind_by_name(output) == "suite":
+        raise Refusal(f"{shown(output)} has the name of a suite. Choose another name.")
+    existing = recognise(output, Files(), named=True) if os.path.isfile(output) else None
+    if existing and is_written_by_us(existing.value):
+        return
+    if obstacle := obstacle_to_replacing(output, workspace, [entry_at(address, workspace)]):
+        raise Refusal(printable(f"{shown(output)} would be lost: {obstacle}. Choose another name."))
+
+
+def _write(address: Path, output: Path | None, active: Run, console: Console) -> list[Path]:
+    evaluation = evaluation_at(address, active)
+    findings = active.section(evaluation, "since", progress_bar).findings()
+    examples = change_examples(findings, evaluation.suite)
+    for finding in findings:
+        place = finding.position.shown(active.cwd)
+        if finding.kind is Kind.NOT_COMPARED:
+            raise Refusal(printable(f"{place}: {finding.headline}"))
+        if finding.kind is Kind.UNPROVEN_CHANGE:
+            console.say(f"{place}: {finding.headline}")
+        elif finding in examples.left_out:
+            console.say(
+                f"{place}: {finding.check}: left out a witness that another example labels the other way.", "yellow"
+            )
+    if not (examples.good or examples.bad):
+        return []
+    file = output or _unused_file(evaluation.suite)
+    write_document(file, examples.as_set(evaluation.suite.ref))
+    console.say(f"Wrote {_counted(examples)} to {relative(file, active.cwd)}.", "bold")
+    return [file]
+
+
+def _unused_file(suite: LoadedSuite) -> Path:
+    """The witnesses of earlier changes stay where they are."""
+    names = (f"{suite.stem}.changes{f'-{number}' if number > 1 else ''}.examples.json" for number in itertools.count(1))
+    return next(file for file in map(suite.path.with_name, names) if not os.path.lexists(file))
+
+
+def _counted(examples: ChangeExamples) -> str:
+    parts = ((examples.good, "known-good example"), (examples.bad, "known-bad example"))
+    return " and ".join(count(len(own), noun) for own, noun in parts if own)

@@ -1,0 +1,89 @@
+"""What changed since an earlier version: its words for every report, and its lines in a terminal."""
+
+from __future__ import annotations
+
+import shlex
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from .._analyses.since.section import KINDS, Changed, SinceSection
+from .._base.text import count, printable, shorten
+from .._findings.finding import Finding
+from .._findings.kinds import SEVERITIES, Kind
+from .._results.suite_result import RunResult, SuiteResult
+from .lines import COLOURS, Line, Screen
+
+_SHOWN = 12
+
+
+def changes_in(findings: Iterable[Finding]) -> list[Finding]:
+    """Warnings first."""
+    return sorted((each for each in findings if each.kind in KINDS), key=lambda each: SEVERITIES.index(each.severity))
+
+
+def tally(findings: Sequence[Finding]) -> str:
+    counts = Counter(each.kind for each in findings)
+    return ", ".join(f"{counts[kind]:,} {kind.word}" for kind in KINDS if counts[kind]) or "no change in meaning"
+
+
+def heading(section: SinceSection) -> str:
+    return f"since {section.ref} ({section.base[:7]})" if section.base else f"since {section.ref}"
+
+
+def overview(run: RunResult) -> str | None:
+    """None for a run that compared nothing."""
+    sections = [section for suite in run.suites if (section := suite.section(SinceSection))]
+    if not sections:
+        return None
+    statuses = Counter(section.status for section in sections)
+    # A suite that has errors, or was cut short, has no section.
+    statuses["not-compared"] += sum(
+        suite.status != "complete" and not suite.section(SinceSection) for suite in run.suites
+    )
+    parts = [f"{number:,} {status.replace('-', ' ')}" for status, number in sorted(statuses.items()) if number]
+    text = f"{heading(sections[0])}, of {count(statuses.total(), 'suite')}: {', '.join(parts)}."
+    if found := changes_in(each for suite in run.suites for each in suite.findings):
+        text += f" Found: {tally(found)}."
+    if waived := changes_in(each.finding for suite in run.suites for each in suite.waived):
+        text += f" Waived: {tally(waived)}."
+    return text
+
+
+def suite_lines(screen: Screen, suite: SuiteResult) -> Iterator[Line]:
+    section, found = suite.section(SinceSection), changes_in(suite.findings)
+    if section is None or section.status == "unchanged":
+        return
+    notes = ["a new suite"] if section.status == "new" else []
+    if section.renamed_from:
+        notes.append(f"renamed from {section.renamed_from}")
+    if found:
+        notes.append(tally(found))
+    elif section.found:
+        notes.append("all that was found is excused")
+    yield from screen.wrapped(f"{heading(section)}: {'; '.join(notes) or 'edited, with nothing to report'}", 2, "bold")
+    yield from change_lines(screen, found, 4)
+    if any(each.kind in (Kind.LOOSENED, Kind.TIGHTENED) and each.severity == "warning" for each in found):
+        yield from screen.wrapped("If these changes are meant, write their witnesses as examples:", 2, "bold")
+        yield screen.command(
+            f"suggest {screen.argument(suite.header.id.address)} {shlex.quote(f'--since={section.ref}')}"
+        )
+
+
+def change_lines(screen: Screen, findings: Sequence[Finding], indent: int) -> Iterator[Line]:
+    shown = findings if screen.verbose else findings[:_SHOWN]
+    for finding in shown:
+        subject = f" in {finding.check}" if finding.check else ""
+        title = f"{finding.severity} {finding.kind.word}{subject}, {finding.position.shown(screen.cwd)}"
+        yield from screen.wrapped(title, indent, COLOURS[finding.severity])
+        yield from screen.wrapped(finding.message, indent + 2)
+        if isinstance(finding.facts, Changed):
+            yield from diff_lines(finding.facts.diff, indent + 2)
+            if finding.facts.witness:
+                yield from screen.wrapped(finding.facts.remark(), indent + 2, "bold")
+    if len(shown) < len(findings):
+        yield from screen.wrapped(f"... and {len(findings) - len(shown):,} more (-v shows all)", indent)
+
+
+def diff_lines(diff: str, indent: int) -> Iterator[Line]:
+    for line in diff.splitlines():
+        yield [(printable(" " * indent + shorten(line, 200)), "red" if line.startswith("-") else "green")]
