@@ -20,7 +20,7 @@ from .row_checks import RowChecks
 BAD_KEYS: Keys = {"why": str, "targets": list, "at": str, "because": str, "xfail": str}
 _KEYS: dict[CaseKind, Keys] = {
     "good": {"provenance": str, "why": str, "only_for": list},
-    "bad": {"provenance": str, **BAD_KEYS},
+    "bad": {"provenance": str, "only_for": list, **BAD_KEYS},
 }
 _PROVENANCES = {
     "good": ("accepted_output_with_receipt", "authored", "synthetic"),
@@ -123,6 +123,10 @@ class SetReader:
         label, only_for = self.label(fields, place), None
         if "only_for" in fields and problems.filled(fields["only_for"], place / "only_for"):
             only_for = self.checks_named(fields, "only_for", place)
+            if label and (unreached := sorted(label.targets - (only_for or frozenset()))):
+                problems.add(
+                    place / "only_for", f"this keeps the example from its target {show(unreached[0])}. Add it."
+                )
             label = label if only_for else None
         found: list[Example] = []
         if from_file and "file" in fields:

@@ -74,3 +74,26 @@ def test_a_bad_row_is_an_error(project, row, message):
 )
 def test_a_bad_entry_is_an_error(project, more, message):
     assert message in project.errors(routed(project, **more))
+
+
+def test_a_bad_answer_to_an_audit_stays_with_its_rows_check(project):
+    project.write("own.py", "a = lambda row: row['a'] > 0\nb = lambda row: row['b'] > 0\n")
+    rows = [{"check": name, name: number, "ok": number > 0} for name in "ab" for number in (1, 0)]
+    project.write("rows.json", rows)
+    entry = {"file": "rows.json", "rows": "$", "check_from": "check"}
+    suite = {
+        "checks": [check(name, rule("python", callable=f"own.py:{name}")) for name in "ab"],
+        "known_good": [{**entry, "where": {"path": "ok", "equals": True}}],
+        "known_bad": [{**entry, "where": {"path": "ok", "equals": False}}],
+    }
+    findings = project.validate(suite, "--audit")["findings"]
+    crash = next(each["id"] for each in findings if each["kind"] == "crashes" and each["check"] == "a")
+    ran = project.command("audit", "s.checks.json", f"--bad={crash}")
+    checks = project.validate()["checks"]
+    assert (list(checks["a"]["errors"]), checks["b"]["verdict"]) == ([crash], "trusted"), ran.text
+
+
+def test_only_for_may_not_keep_a_bad_example_from_its_target(project):
+    suite = routed(project)
+    suite["known_bad"].append({"id": "x", "example": "aa", "targets": ["no-a"], "only_for": ["no.b"]})
+    assert 'keeps the example from its target "no-a"' in project.errors(suite)

@@ -43,12 +43,11 @@ def answer_entry(suite: LoadedSuite, finding: Finding, *, is_good: bool) -> dict
     maker = f"Proposed by {facts.proposer}" if facts.proposer else "Made up by the audit"
     why = printable(f"{maker} ({finding.kind.word}): {finding.message}")
     entry = {"id": facts.id, "provenance": "synthetic", "why": why}
-    if not is_good:
-        return {**entry, "targets": [finding.check], "example": document}
     # A document made from an example for some checks alone would be foreign to the others.
     nearest = next((case for case in singles_of(suite.cases) if case.id == facts.exhibit.example), None)
     only_for = {"only_for": sorted(nearest.only_for)} if nearest and nearest.only_for else {}
-    return {**entry, **only_for, "example": document}
+    targets = {} if is_good else {"targets": [finding.check]}
+    return {**entry, **targets, **only_for, "example": document}
 
 
 def record_answer(suite: LoadedSuite, entry: Json, *, is_good: bool, author: str | None) -> None:
