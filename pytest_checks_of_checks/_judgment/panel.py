@@ -15,6 +15,9 @@ from .line_ends import LINE_ENDS_ADVICE, with_each_line_end
 from .model_names import is_same_model, may_be_same_model
 from .statistics import cohen_kappa, krippendorff_alpha, rate_of
 
+_QUOTED_IN_FULL = 4
+_REASONS_OF_A_SIDE = 2
+
 
 def question_digest(check: Check, document: Json) -> str:
     return digest({"rubric_item": check.rubric_item, "document": document})
@@ -42,7 +45,7 @@ def panel_row(suite: LoadedSuite, check: Check) -> Row:
     decided = asked if deciders else []
     for index in decided:
         answers = [judge.answers[index] for judge in voices if index in judge.answers]
-        said[index] = [Objection((), _quote(answer), suite.cases[index].document) for answer in answers]
+        said[index] = [Objection((), quote, suite.cases[index].document) for quote in _quotes(answers)]
         dispute = _dispute(index, deciders, voices)
         cells[index] = PASS if answers[0].passes else FAIL
         if dispute:
@@ -50,8 +53,22 @@ def panel_row(suite: LoadedSuite, check: Check) -> Row:
             said[index].insert(0, Objection((), dispute, suite.cases[index].document))
             problem = problem or f"{dispute} on {suite.cases[index].id}"
     scorecards = tuple(_scorecard(judge, suite, judge in deciders) for judge in judges)
-    panel = Panel(problem, scorecards, _agreement(judges, asked))
+    goods = len(suite.good)
+    disputed = cells[:goods].count(DISPUTED), cells[goods:].count(DISPUTED)
+    panel = Panel(problem, scorecards, _agreement(judges, asked), *disputed)
     return Row(bytes(cells), bytes(cells), violations=said, panel=panel)
+
+
+def _quotes(answers: list[Answer]) -> list[str]:
+    """Of a large panel, each side's size and a few of its reasons."""
+    if len(answers) <= _QUOTED_IN_FULL:
+        return [_quote(answer) for answer in answers]
+    lines = []
+    for word, passes in (("pass", True), ("fail", False)):
+        if side := [answer for answer in answers if answer.passes == passes]:
+            lines.append(f"{word} from {len(side)} of {len(answers)}: {some([answer.judge for answer in side])}")
+            lines += [_quote(answer) for answer in side if answer.reason][:_REASONS_OF_A_SIDE]
+    return lines
 
 
 def _quote(answer: Answer) -> str:

@@ -55,9 +55,12 @@ class BaselineEntry:
     def is_failure(self) -> bool:
         return self.kind in FAILURE_KINDS
 
+    @property
+    def words(self) -> str:
+        return " ".join(filter(None, (self.kind, self.case or self.about)))
+
     def __str__(self) -> str:
-        words = " ".join(filter(None, (self.kind, self.case or self.about)))
-        return f"{self.check}: {words}" if self.check else words
+        return f"{self.check}: {self.words}" if self.check else self.words
 
 
 @dataclass(frozen=True)

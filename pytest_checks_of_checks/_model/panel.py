@@ -39,3 +39,6 @@ class Panel:
     problem: str | None
     judges: tuple[Scorecard, ...]
     agreement: Agreement
+    #: How many cases it is split on. Those are neither passed nor killed.
+    disputed_good: int = 0
+    disputed_bad: int = 0

@@ -8,11 +8,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from .._results.causes import Cause
 from .._results.parts import CheckPart, Section, SuiteHeader
 from .._results.suite_result import Stray
 from .._run.unused_sets import UnusedSets
 
 CONTRIBUTION = "checks_of_checks_contribution"
+#: On the report of an item that failed with a message of ours, and not by some accident.
+CAUSE = "checks_of_checks_cause"
 INVENTORY = "checks_of_checks_inventory"
 
 
@@ -34,7 +37,7 @@ class Inventory:
     unused: UnusedSets = field(default_factory=UnusedSets)
 
 
-def packed(value: Contribution | Inventory) -> str:
+def packed(value: Contribution | Inventory | Cause) -> str:
     return base64.b64encode(pickle.dumps(value)).decode()
 
 

@@ -12,6 +12,7 @@ import pytest
 
 from .._base.text import printable, printable_lines
 from .._documents.source import Place, relative
+from .._results.causes import Cause
 from .._results.parts import ItemOutcome
 from .contributions import Contribution
 
@@ -59,6 +60,7 @@ class SuiteItem(pytest.Item):
         self.originalname = self.name.partition("[")[0]
         self.funcargs: dict[str, object] = {}
         self.has_run = False
+        self.cause = Cause()
 
     @property
     def ihook(self) -> Any:
@@ -72,7 +74,7 @@ class SuiteItem(pytest.Item):
 
     def runtest(self) -> None:
         __tracebackhide__ = True
-        failure, excuse, skip = self.outcome()
+        failure, excuse, skip, self.cause = self.outcome()
         self.has_run = True
         if skip:
             pytest.skip(printable(skip))
@@ -87,5 +89,10 @@ class SuiteItem(pytest.Item):
         return super().repr_failure(excinfo, style)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        name = f"{self.parent.name}::{self.name}" if isinstance(self.parent, pytest.Class) else self.name
-        return self.place.source.path, (self.place.line or 1) - 1, name
+        """An IDE opens the item's own file at this line, so a case from another file has its check's line."""
+        if not isinstance(self.parent, pytest.Class):
+            return self.path, (self.place.line or 1) - 1, self.name
+        name = f"{self.parent.name}::{self.name}"
+        if self.place.source.path != self.path:
+            return self.path, self.parent.reportinfo()[1] or 0, name
+        return self.path, (self.place.line or 1) - 1, name

@@ -12,6 +12,7 @@ from .._evaluation.runners import Prober, Runners
 from .._model.row import NOT_ASKED, Row
 from .._model.suite import Check, LoadedSuite
 from .assembly import assemble
+from .causes import verdict_cause
 from .check_result import CheckResult
 from .check_troubles import check_troubles
 from .evidence import RowEvidence, Trouble, row_evidence
@@ -120,7 +121,8 @@ class Evaluation:
             excuse = self._excuses.of_case(check.id, self.result(check), case.id, good=case.must_pass)
             if case.id in self.troubles(check).excused_cases:
                 excuse = IN_BASELINE
-            return ItemOutcome(self._explainer(check).case(index), excuse)
+            explainer = self._explainer(check)
+            return ItemOutcome(explainer.case(index), excuse, cause=explainer.cause(index))
         if row.cells[index] == NOT_ASKED:
             return ItemOutcome(skip=f"no panel has answered for {check.id}")
         if case.label.xfail and check.id in case.label.targets:
@@ -134,7 +136,8 @@ class Evaluation:
         if result.verdict != "trusted":
             troubles = self.troubles(check)
             excuse = IN_BASELINE if troubles.excuses_verdict else self._excuses.of_verdict(check.id, result)
-            return ItemOutcome(self._explainer(check).verdict(result), excuse)
+            message = self._explainer(check).verdict(result, troubles.excused_cases, troubles.new)
+            return ItemOutcome(message, excuse, cause=verdict_cause(result))
         return ItemOutcome(self._explainer(check).closed_gap()) if check.xfail else _PASSED
 
     def _twin_outcome(self, check: Check, name: str) -> ItemOutcome:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from .._base.paths import difference, format_path, read
-from .._base.text import printable, shorten, show, some
+from .._base.text import listed, printable, shorten, show, some
 from .._base.values import MISSING, shared_start
 from .._documents.source import relative
 from .._evaluation.rows import declared_twins, violations_of
@@ -15,10 +16,13 @@ from .._model.row import DISPUTED, ELSEWHERE, ERROR, FAIL, NOT_ASKED, PASS, UNST
 from .._model.suite import Case, Check, LoadedSuite
 from .._rules.applying import fails_all_text
 from .._rules.threshold import exactly
+from .causes import Cause, Weight, tallies
 from .check_result import CheckResult, Ground
+from .waivers import field_shape
 
 _WORDS = {PASS: "passed", FAIL: "failed", ELSEWHERE: "failed for another reason"}
 _NOUNS = {"good": "known-good example", "bad": "known-bad example", "mutant": "mutant"}
+_UNANSWERED = {ERROR: "with an error", UNSTABLE: "answered in two ways", DISPUTED: "in dispute"}
 Fact = tuple[str, str]
 
 
@@ -62,6 +66,21 @@ class Explainer:
     def case(self, index: int) -> str:
         headline, advice = self.trouble(index)
         return self._message(headline, self._facts(index), advice)
+
+    def cause(self, index: int) -> Cause:
+        """Of a failing case."""
+        return Cause(*self._weight_and_words(index), self._suite.cases[index].id, index)
+
+    def _weight_and_words(self, index: int) -> tuple[Weight, str]:
+        case, cell = self._suite.cases[index], self._row.cells[index]
+        if cell in _UNANSWERED:
+            return Weight.NO_ANSWER, _UNANSWERED[cell]
+        if case.must_pass:
+            violations = violations_of(self._suite, self._check, self._row, index)
+            path = field_shape(violations[0].path) if violations else ()
+            return Weight.FAILS_GOOD, f"wrongly failed at {format_path(path)}" if path else "wrongly failed"
+        words = "failed for the wrong reason" if cell == ELSEWHERE else "missed"
+        return Weight.MISSES, f"{words}, from {case.label.name}" if case.base else words
 
     def _facts(self, index: int) -> list[Fact]:
         suite, check, row = self._suite, self._check, self._row
@@ -141,9 +160,12 @@ class Explainer:
             f"reject it now, write the set anew: checks-of-checks suggest {suite} -o {output} --force"
         )
 
-    def verdict(self, result: CheckResult) -> str:
+    def verdict(self, result: CheckResult, baselined: Collection[str] = (), new: Sequence[str] = ()) -> str:
+        """`baselined` are the cases that the baseline excuses, and `new` is what fails beside them."""
         suite, check, row = self._suite, self._check, self._row
         headline = f"{check.id} is {result.verdict}: {result.reason}"
+        if new:
+            headline += f". Not in the baseline: {some(new)}"
         if result.reason.ground is Ground.DEAD_ARGUMENT:
             advice = "Correct the path under `bind`, or add an example that has it, or waive its `dead-path`."
             return self._message(headline, [], advice)
@@ -152,9 +174,12 @@ class Explainer:
             return self._message(headline, [("cases", some(result.reason.cases, 10))], advice)
         failing = [index for index in suite.cases_of(check) if case_fails(suite, check, row, index)]
         failing = [index for index in failing if suite.cases[index].id not in result.tolerated]
+        failing = [index for index in failing if suite.cases[index].id not in baselined] or failing
         first = min(failing, key=lambda index: index in row.untried, default=None)
         if first is not None:
-            return self._message(headline, self._facts(first), self.trouble(first)[1])
+            in_all = tallies(map(self.cause, failing)) if len(failing) > 1 else []
+            message = self._message(headline, self._facts(first), self.trouble(first)[1])
+            return message + listed(in_all)
         if row.panel and set(row.cells) == {NOT_ASKED}:
             command = f"checks-of-checks judge {relative(suite.path, self._cwd)} --judge NAME"
             return self._message(headline, [], f"Record the answers of judges who are not authors: {command}")

@@ -14,6 +14,7 @@ from .._findings.finding import Finding
 from .._findings.kinds import Kind, Severity
 from .._model.annotations import Expected, Waiver
 from .._model.suite import SuiteId
+from .causes import Cause
 from .check_result import CheckResult
 from .evidence import CaseEvidence, RowEvidence
 from .sources import Sources
@@ -26,6 +27,7 @@ class ItemOutcome(NamedTuple):
     failure: str | None = None
     excuse: str | None = None
     skip: str | None = None
+    cause: Cause = Cause()
 
     @property
     def is_red(self) -> bool:

@@ -36,6 +36,13 @@ class CheckTroubles:
     broken: Sequence[str] = ()
     excuses_verdict: bool = False
 
+    @property
+    def new(self) -> list[str]:
+        """What fails beside the recorded failures. Empty when none is recorded."""
+        if not any(recorded for _, recorded in self.troubles):
+            return []
+        return [*(entry.words for entry, recorded in self.troubles if not recorded), *self.broken]
+
     @cached_property
     def excused_cases(self) -> frozenset[str]:
         return frozenset(entry.case for entry, recorded in self.troubles if recorded and entry.case)
