@@ -67,6 +67,13 @@ class Kind(enum.Enum):
         "loose-tolerance", "warning", "A check that answers by chance could meet the `tolerance`.", "Lower it."
     )
     UNUSED_WAIVER = _Entry("unused-waiver", "warning", "A waiver excuses nothing.", "Remove it.", can_be_waived=False)
+    STALE_BASELINE = _Entry(
+        "stale-baseline",
+        "warning",
+        "An entry of the baseline no longer applies.",
+        "Run `checks-of-checks baseline --prune`.",
+        can_be_waived=False,
+    )
     ASSUMED_ENCODING = _Entry(
         "assumed-encoding",
         "note",
