@@ -75,7 +75,7 @@ def remove_reports(paths: Iterable[Path]) -> None:
 def write_report(run: RunResult, path: Path) -> None:
     suffix = path.suffix.lower()
     if suffix == ".html":
-        from .html import render_html
+        from .html.render import render_html
 
         text = render_html(run)
     elif suffix == ".md":

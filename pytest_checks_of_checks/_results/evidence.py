@@ -57,6 +57,7 @@ class CaseEvidence:
     #: An example's document, and how many characters of its end are left out.
     lines: Sequence[str] = ()
     left_out: int = 0
+    is_text: bool = False
     #: The example of a mutant or a variant, by its position among the cases.
     base: int | None = None
     edit: Splice | ChangedPart | None = None
@@ -90,7 +91,8 @@ def case_evidence(suite: LoadedSuite, base: Path) -> list[CaseEvidence]:
             left_out = max(0, len(text) - _SHOWN_CHARACTERS)
             if size_of(case.document) <= _COMPARED_SIZE and not left_out:
                 small.add(case.id)
-            cases.append(replace(entry, lines=shown_lines(text[:_SHOWN_CHARACTERS]), left_out=left_out))
+            lines = shown_lines(text[:_SHOWN_CHARACTERS])
+            cases.append(replace(entry, lines=lines, left_out=left_out, is_text=isinstance(case.document, str)))
             continue
         position = positions[(case.base.whole or case.base).id]
         edit: Splice | ChangedPart

@@ -1,0 +1,35 @@
+"""Addresses inside the page. scripts/address.js reads them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from ..._base.text import printable
+from ..._documents.source import Position, relative
+from ..._results.parts import SuiteHeader
+
+
+@dataclass(frozen=True)
+class Links:
+    header: SuiteHeader
+
+    @property
+    def suite_name(self) -> str:
+        path, name = self.header.key
+        return printable(f"{path}[{name}]" if name else path)
+
+    def to(self, **parts: str) -> str:
+        address = {"suite": self.suite_name, **{key: printable(value) for key, value in parts.items() if value}}
+        return "#" + urlencode(address, safe="/@")
+
+    def cell(self, case: str, check: str = "") -> str:
+        """Without a check, the page picks the one that has most to say."""
+        return self.to(on=case, of=check)
+
+    def source(self, check: str | None, position: Position) -> str | None:
+        """None where the page doesn't hold that file as a part of that check."""
+        source = self.header.sources and self.header.sources.checks.get(check or "")
+        if not check or not source or all(excerpt.file != position.file for excerpt in source.excerpts):
+            return None
+        return self.to(source=check, file=relative(position.file, self.header.base), line=str(position.line or ""))

@@ -1,0 +1,96 @@
+"""What the page's scripts draw: the cells of each matrix, and each check's source with its twins."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..._base.text import printable
+from ..._base.values import Json
+from ..._results.evidence import CaseEvidence, RowEvidence, Splice, shown_lines
+from ..._results.suite_result import RanCheck
+from .source_files import SourceFiles
+from .suite_view import SuiteView
+
+
+def script_data(views: Sequence[SuiteView]) -> Json:
+    files = SourceFiles()
+    suites = [_suite(view, files) for view in views]
+    return {"suites": suites, "files": files.as_json()}
+
+
+def _suite(view: SuiteView, files: SourceFiles) -> Json:
+    twins = _twins(view, files)
+    unmeasured = {each.check.id: each.why_unmeasured for each in view.twins}
+    return {
+        "name": view.links.suite_name,
+        "pressed": view.pressure is not None,
+        "cases": [_case(view, case) for case in view.header.evidence or ()],
+        "checks": [
+            {
+                **_row(view, check, check.evidence),
+                **_source(view, check, files),
+                "twins": twins.get(check.id, []),
+                "whyUnmeasured": unmeasured.get(check.id, ""),
+            }
+            for check in view.checks
+            if check.evidence
+        ],
+    }
+
+
+def _case(view: SuiteView, case: CaseEvidence) -> Json:
+    texts = {"id": case.id, "kind": case.kind, "place": case.place, "why": case.why, "at": case.at}
+    texts.update(change=case.change, gap=case.xfail or view.suite.known_gaps.get(case.id, ""))
+    entry: dict[str, Json] = {key: printable(text) for key, text in texts.items() if text}
+    if view.suite.caught.get(case.id) is False:
+        entry["uncaught"] = True
+    if case.base is None:
+        return {**entry, "lines": case.lines, "leftOut": case.left_out, "isJson": not case.is_text}
+    return {**entry, "base": case.base, "splice" if isinstance(case.edit, Splice) else "part": case.edit}
+
+
+def _row(view: SuiteView, check: RanCheck, row: RowEvidence) -> dict[str, Json]:
+    distinct = {trouble: position for position, trouble in enumerate(dict.fromkeys(row.troubles.values()))}
+    return {
+        "id": printable(check.id),
+        "why": printable(check.header.why),
+        "place": printable(check.header.position.shown(view.header.base)),
+        "verdict": check.result.verdict,
+        "reason": printable(str(check.result.reason)),
+        "isJudged": check.header.is_judged,
+        "catches": check.result.catches,
+        "cells": row.cells,
+        "said": row.said,
+        "texts": row.texts,
+        "troubled": {index: distinct[trouble] for index, trouble in row.troubles.items()},
+        "troubles": [{"next": printable(each.next_step), "excuse": printable(each.excuse or "")} for each in distinct],
+    }
+
+
+def _source(view: SuiteView, check: RanCheck, files: SourceFiles) -> dict[str, Json]:
+    sources = view.header.sources
+    assert sources is not None
+    source = sources.checks[check.id]
+    spans: dict[int, list[tuple[int, int]]] = {}
+    for excerpt in source.excerpts:
+        file = files.add(excerpt.file, sources.texts[excerpt.file], view.header.base)
+        whole = 1, len(file.lines)
+        span = whole if file.relocate or excerpt.last is None else (excerpt.first, excerpt.last)
+        spans.setdefault(file.number, []).append(span)
+    return {"rule": printable(source.rule), "files": [{"file": file, "spans": own} for file, own in spans.items()]}
+
+
+def _twins(view: SuiteView, files: SourceFiles) -> dict[str, list[Json]]:
+    """Only a pinned twin brings its words. The page has those of the others in its list."""
+    twins: dict[str, list[Json]] = {}
+    sources, base = view.header.sources, view.header.base
+    if view.pressure is None or sources is None:
+        return twins
+    for number, mark in enumerate(view.pressure.marks):
+        file = files.add(mark.position.file, sources.texts.get(mark.position.file), base)
+        line = file.relocate(mark.steps) if file.relocate else mark.position.line
+        entry = {"number": number, "status": mark.status, "file": file.number, "line": line or 1}
+        if mark.status == "pinned":
+            entry.update(clause=printable(mark.clause), diff=shown_lines(mark.diff) if mark.diff else [])
+        twins.setdefault(mark.check, []).append(entry)
+    return twins

@@ -1,0 +1,24 @@
+// Lines of a document or a file, in which stretches that matter less are folded until a click.
+const CONTEXT_LINES = 3;
+
+function lineNode(tag, gutter, ...content) {
+  return element(tag, "line", element("span", "gutter", gutter), element("span", "code", ...content));
+}
+
+// `draw` gives the nodes of one line, and is only asked for those that are shown.
+function listing(length, matters, draw) {
+  const shown = new Uint8Array(length);
+  for (let at = 0; at < length; at++) {
+    if (matters(at)) shown.fill(1, Math.max(0, at - CONTEXT_LINES), at + CONTEXT_LINES + 1);
+  }
+  const stretch = (start, end) => element("div", "", Array.from({ length: end - start }, (_, at) => draw(start + at)).flat());
+  const fold = (start, end) =>
+    button("fold", `Show ${counted(end - start, "more line")}`, ({ target }) => target.replaceWith(isolated(stretch(start, end))));
+  const root = element("div", "listing");
+  for (let start = 0, end; start < length; start = end) {
+    end = shown.indexOf(1 - shown[start], start);
+    if (end < 0) end = length;
+    root.append(shown[start] || end - start <= CONTEXT_LINES ? stretch(start, end) : fold(start, end));
+  }
+  return root;
+}

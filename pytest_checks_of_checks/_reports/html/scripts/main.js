@@ -1,0 +1,72 @@
+// Showing the page that the address names.
+const data = JSON.parse(document.getElementById("data").textContent);
+const sourcePage = document.getElementById("source");
+const suitePages = document.querySelectorAll(".suite");
+data.suites.forEach((suite, at) => (suite.page = suitePages[at]));
+let shownSource = null;
+
+function makeCurrent(page) {
+  const previous = document.querySelector(".page.current");
+  if (!page || page === previous) return false;
+  previous?.classList.remove("current");
+  isolated(page).classList.add("current");
+  return true;
+}
+
+// Each of these three returns the element to scroll to, if the page should move.
+function openSource(suite, check, { file, line }) {
+  const key = JSON.stringify([suite.name, check.id, file, line]);
+  const isOther = key !== shownSource;
+  if (isOther) sourcePage.replaceChildren(isolated(new SourceView(suite, check, data.files, suite.page, { file, line }).root));
+  shownSource = key;
+  const hasMoved = makeCurrent(sourcePage) || isOther;
+  return hasMoved && (sourcePage.querySelector(".aimed") ?? document.body);
+}
+
+function openSuite(suite, parts) {
+  const hasMoved = makeCurrent(suite.page);
+  const root = suite.page.querySelector(".matrix");
+  if (root) (suite.matrix ??= new Matrix(root, suite)).show(parts);
+  const section = [...suite.page.querySelectorAll("[data-at]")].find((each) => each.dataset.at === parts.at);
+  return (hasMoved || !parts.on) && (section ?? document.body);
+}
+
+function openIndex(parts) {
+  if (indexPage) showIndex(parts);
+  makeCurrent(indexPage);
+  return document.body;
+}
+
+// After Back, the browser restores the scroll position itself.
+function render(isNew) {
+  const parts = address();
+  const suite = indexPage ? data.suites.find((each) => each.name === parts.suite) : data.suites[0];
+  const check = suite?.checks.find((each) => each.id === parts.source);
+  let target;
+  if (check) target = openSource(suite, check, parts);
+  else if (suite) target = openSuite(suite, parts);
+  else target = openIndex(parts);
+  showCell(suite, parts);
+  if (isNew && target) target.scrollIntoView();
+}
+
+async function copyCommand(copy) {
+  const command = copy.previousElementSibling;
+  getSelection().selectAllChildren(command);
+  const isCopied = await navigator.clipboard?.writeText(command.textContent).then(() => true, () => false);
+  copy.textContent = isCopied ? "Copied" : "Selected";
+  setTimeout(() => (copy.textContent = "Copy"), 1500);
+}
+
+document.addEventListener("click", (event) => {
+  if (event.target.name === "copy") copyCommand(event.target);
+  const anchor = event.target.closest('a[href^="#"]');
+  if (!anchor || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  followLink(anchor.hash);
+});
+addEventListener("address", ({ detail }) => render(detail.isNew));
+addEventListener("popstate", () => render(false));
+document.getElementById("theme").addEventListener("input", ({ target }) => (document.documentElement.dataset.theme = target.value));
+for (const notice of document.querySelectorAll("main > :not(.page)")) isolated(notice);
+render(performance.getEntriesByType("navigation")[0]?.type === "navigate");

@@ -1,0 +1,71 @@
+"""Wording that only the page has. It has room for whole values, which a terminal cuts."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from ..._base.changes import visible
+from ..._base.text import count, document_text
+from ..._base.values import Json
+from ..._findings.witness import Witness
+from ..._results.check_result import Reason
+from ..._results.evidence import shown_lines
+
+_MOST_CHARACTERS = 20_000
+_LONG_TEXT = 80
+
+TWIN_MARKS = {"pinned": "✓", "unpinned": "○", "dead": "†", "waived": "–"}  # noqa: RUF001
+COVERAGE_MEANINGS = {
+    "gap": "No check notices when these are deleted, emptied or retyped. Add a check, or waive the field.",
+    "by-construction": "A waiver says that these can't be wrong.",
+    "out-of-scope": "A waiver says that these are not this suite's job.",
+    "covered": "Some check notices when these are deleted, emptied or retyped.",
+}
+SINCE_STATUSES = {
+    "unchanged": "Nothing that this suite rests on has changed.",
+    "changed": "Its files changed, but no change in meaning was found.",
+    "new": "This suite is new, so there is nothing to compare it with.",
+    "not-compared": "The two versions couldn't be compared.",
+}
+
+
+class Piece(NamedTuple):
+    text: str
+    is_case: bool
+
+
+def reason_pieces(reason: Reason) -> list[Piece]:
+    """Its sentence, with each case that it names as a piece of its own."""
+    named = reason.cases[:2]
+    stand_ins = [f"\0{position}\0" for position in range(len(named))]
+    sentence = str(Reason(reason.ground, [*stand_ins, *reason.cases[2:]], reason.detail.replace("\0", "\\x00")))
+    parts = enumerate(sentence.split("\0"))
+    return [Piece(named[int(text)], True) if at % 2 else Piece(text, False) for at, text in parts]
+
+
+def code_spans(sentence: str) -> list[str]:
+    """Every second piece was in backticks."""
+    return re.split(r"`([^`]+)`", sentence)
+
+
+def operator(witness: Witness) -> str:
+    words = [witness.operator["op"], witness.operator["path"]]
+    for key, value in witness.operator.items():
+        if key not in ("op", "path"):
+            words += [{"value": "to", "text": ""}.get(key, key), _whole(value)]
+    return " ".join(filter(None, words))
+
+
+def _whole(value: Json) -> str:
+    text = visible(value, _MOST_CHARACTERS)
+    if isinstance(value, str) and len(value) > _LONG_TEXT:
+        return f"{text} ({count(len(value), 'character')})"
+    return text if len(text) < _MOST_CHARACTERS else f"{text} (cut here; the JSON report has it all)"
+
+
+def document_lines(document: Json) -> list[str]:
+    text = document_text(document)
+    lines = shown_lines(text[:_MOST_CHARACTERS])
+    rest = len(text) - _MOST_CHARACTERS
+    return [*lines, f"({count(rest, 'more character')}; the JSON report has them all)"] if rest > 0 else lines
