@@ -10,10 +10,10 @@ from .._rules.threshold import exactly
 
 
 def threshold_lines(suite: SuiteResult) -> list[str]:
-    return [f"{check.id}: {_sentence(check.result.scores)}" for check in suite.checks if check.result.scores]
+    return [f"{check.id}: {threshold_sentence(check.result.scores)}" for check in suite.checks if check.result.scores]
 
 
-def _sentence(scores: Scores) -> str:
+def threshold_sentence(scores: Scores) -> str:
     apart, tolerable = scores.separating, scores.within_tolerance
     parts = [f"the threshold is {exactly(scores.threshold.number)}"]
     if apart.exist:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._base.paths import difference, format_path
+from .._base.several import SeveralDocuments
 from .._base.text import count, document_text, printable, value_aside
 from .._base.values import MISSING, Json, shared_start, size_of
 from .._evaluation.passes import KEPT_VIOLATIONS
@@ -32,7 +33,7 @@ class Splice(NamedTuple):
 
 
 class ChangedPart(NamedTuple):
-    """The lines around a change, of a document that is too large to show whole."""
+    """The lines around a change, in a document that is too large to show whole or is one of several in its file."""
 
     before: Sequence[str]
     after: Sequence[str]
@@ -51,13 +52,15 @@ class CaseEvidence:
     kind: CaseKind
     place: str
     why: str
-    #: Where it must be failed.
+    #: Where it must be failed, and the pattern that the message must match.
     at: str = ""
+    because: str = ""
     xfail: str = ""
     #: An example's document, and how many characters of its end are left out.
     lines: Sequence[str] = ()
     left_out: int = 0
     is_text: bool = False
+    is_several: bool = False
     #: The example of a mutant or a variant, by its position among the cases.
     base: int | None = None
     edit: Splice | ChangedPart | None = None
@@ -67,7 +70,6 @@ class CaseEvidence:
 @dataclass(frozen=True)
 class RowEvidence:
     cells: str
-    targets: Sequence[int]
     #: For each case that the check said something about, the position of that in `texts`.
     said: Mapping[int, int]
     texts: Sequence[str]
@@ -92,7 +94,7 @@ def case_evidence(suite: LoadedSuite, base: Path) -> list[CaseEvidence]:
             if size_of(case.document) <= _COMPARED_SIZE and not left_out:
                 small.add(case.id)
             lines = shown_lines(text[:_SHOWN_CHARACTERS])
-            cases.append(replace(entry, lines=lines, left_out=left_out, is_text=isinstance(case.document, str)))
+            cases.append(replace(entry, lines=lines, left_out=left_out))
             continue
         position = positions[(case.base.whole or case.base).id]
         edit: Splice | ChangedPart
@@ -108,7 +110,11 @@ def _labelled(case: Case, base: Path) -> CaseEvidence:
     label = case.label
     place = (case.origin or label.place).shown(base)
     at = "" if label.at is None else format_path(label.at)
-    return CaseEvidence(case.id, case.kind, place, label.why, at, label.xfail or "")
+    because = label.because.text if label.because else ""
+    entry = CaseEvidence(case.id, case.kind, place, label.why, at, because, label.xfail or "")
+    return replace(
+        entry, is_text=isinstance(case.document, str), is_several=isinstance(case.document, SeveralDocuments)
+    )
 
 
 def _splice(before: Sequence[str], after: Sequence[str]) -> Splice:
@@ -140,7 +146,7 @@ def row_evidence(suite: LoadedSuite, check: Check, row: Row, troubles: Mapping[i
             continue
         if lines := _said(suite, check, row, index):
             said[index] = texts.setdefault("\n".join(map(printable, lines)), len(texts))
-    return RowEvidence(row.cells.decode(), suite.targets_of(check), said, list(texts), troubles)
+    return RowEvidence(row.cells.decode(), said, list(texts), troubles)
 
 
 def _said(suite: LoadedSuite, check: Check, row: Row, index: int) -> list[str]:

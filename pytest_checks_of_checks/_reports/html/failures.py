@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..._base.text import count
 from ..._results.check_result import Ground
-from ..._results.gates import FINDINGS_ITEM
+from ..._results.gates import CAUGHT_ITEM, FINDINGS_ITEM
 from ..._results.suite_result import RanCheck, SuiteResult
 
+_BEYOND_TOLERANCE = (Ground.FAILS_TOO_MANY, Ground.MISSES_TOO_MANY)
 _NEXT_STEPS = {
+    **dict.fromkeys(_BEYOND_TOLERANCE, "Correct the check, or the labels that are wrong. Else raise `tolerance`."),
     Ground.KILLS_NOTHING: "Add a mutation or a known-bad example that has this check among its `targets`.",
     Ground.DEAD_ARGUMENT: "Correct the path under `bind`, or add an example that has it.",
     Ground.NO_PANEL: "Record answers that agree, from judges who are not authors, with `checks-of-checks judge`.",
 }
-#: The section of the page that tells more of each gate.
-_SECTIONS = {"suite[pressure]": "pressure", "suite[review]": "review", f"suite[{FINDINGS_ITEM}]": "findings"}
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,9 @@ class Failure:
     next_step: str = ""
     #: The check whose verdict is the cause. The page shows its reason, with links.
     check: RanCheck | None = None
-    uncaught: Sequence[str] = ()
+    #: Those that nothing excuses.
+    cases: Sequence[str] = ()
+    #: The section of the page that tells more.
     section: str = ""
 
 
@@ -42,8 +43,8 @@ def _of_check(suite: SuiteResult, check: RanCheck) -> Iterator[Failure]:
     item, result = f"{check.id}::verdict", check.result
     if result.verdict == "trusted":
         yield Failure(item, f"{check.id} is trusted, so its known gap has closed.", next_step="Remove its `xfail`.")
-    else:
-        yield Failure(item, f"{check.id}: {result.reason}", next_step=_next_step(check), check=check)
+    elif item in suite.failures:
+        yield _of_verdict(suite, check, item)
     for name in result.twins:
         yield Failure(
             f"{check.id}::twin[{name}]",
@@ -52,18 +53,25 @@ def _of_check(suite: SuiteResult, check: RanCheck) -> Iterator[Failure]:
         )
 
 
-def _next_step(check: RanCheck) -> str:
-    troubles = check.evidence.troubles.values() if check.evidence else ()
-    of_cases = (trouble.next_step for trouble in troubles if not trouble.excuse)
-    return _NEXT_STEPS.get(check.result.reason.ground) or next(of_cases, "")
+def _of_verdict(suite: SuiteResult, check: RanCheck, item: str) -> Failure:
+    reason, cases = check.result.reason, suite.header.evidence or ()
+    troubles = {cases[at].id: each for at, each in check.evidence.troubles.items()} if check.evidence else {}
+    unexcused = [case for case, trouble in troubles.items() if not trouble.excuse]
+    steps = (troubles[case].next_step for case in (*reason.cases, *unexcused) if case in troubles)
+    next_step = _NEXT_STEPS.get(reason.ground) or next(steps, "")
+    # The reason may name no case, or only those that are excused.
+    is_named = len(unexcused) == len(troubles) and reason.ground not in _BEYOND_TOLERANCE
+    return Failure(item, f"{check.id}: {reason}", (), next_step, check, () if is_named else unexcused)
 
 
 def _of_gate(suite: SuiteResult, item: str, message: str) -> Failure:
-    if item == "suite[all-bad-caught]":
-        cases = [case for case in suite.uncaught if case not in suite.known_gaps]
-        next_step = "Add or tighten a check so that each fails. To keep one as a known gap, give it `xfail: REASON`."
-        return Failure(item, f"No check catches {count(len(cases), 'bad case')}:", next_step=next_step, uncaught=cases)
     headline, *details = message.split("\n")
-    if item == f"suite[{FINDINGS_ITEM}]" and suite.header.fail_on == "warning":
-        headline = f"This run fails on warnings (`--checks-fail-on=warning`). {headline}"
-    return Failure(item, headline, details, section=_SECTIONS.get(item, ""))
+    if item == f"suite[{CAUGHT_ITEM}]":
+        next_step = "Add or tighten a check so that each fails. To keep one as a known gap, give it `xfail: REASON`."
+        return Failure(item, headline, next_step=next_step, cases=suite.unexcused_uncaught)
+    if item == f"suite[{FINDINGS_ITEM}]":
+        if suite.header.fail_on == "warning":
+            headline = f"This run fails on warnings (--checks-fail-on=warning). {headline}"
+    if item == "suite[pressure]":  # its details are about the terminal's summary
+        return Failure(item, headline, section="pressure")
+    return Failure(item, headline, details)

@@ -8,6 +8,8 @@ from ..._base.text import printable
 from ..._base.values import Json
 from ..._results.evidence import CaseEvidence, RowEvidence, Splice, shown_lines
 from ..._results.suite_result import RanCheck
+from ..._results.troubles import IN_BASELINE
+from ..._rules.threshold import exactly
 from .source_files import SourceFiles
 from .suite_view import SuiteView
 
@@ -40,13 +42,36 @@ def _suite(view: SuiteView, files: SourceFiles) -> Json:
 
 def _case(view: SuiteView, case: CaseEvidence) -> Json:
     texts = {"id": case.id, "kind": case.kind, "place": case.place, "why": case.why, "at": case.at}
-    texts.update(change=case.change, gap=case.xfail or view.suite.known_gaps.get(case.id, ""))
+    texts.update(because=case.because, change=case.change, gap=_gap(view, case))
     entry: dict[str, Json] = {key: printable(text) for key, text in texts.items() if text}
     if view.suite.caught.get(case.id) is False:
         entry["uncaught"] = True
     if case.base is None:
-        return {**entry, "lines": case.lines, "leftOut": case.left_out, "isJson": not case.is_text}
+        return {
+            **entry,
+            "lines": case.lines,
+            "leftOut": case.left_out,
+            "isText": case.is_text,
+            "isSeveral": case.is_several,
+        }
     return {**entry, "base": case.base, "splice" if isinstance(case.edit, Splice) else "part": case.edit}
+
+
+def _gap(view: SuiteView, case: CaseEvidence) -> str:
+    if case.id in view.suite.baseline.uncaught:
+        return IN_BASELINE
+    return view.suite.known_gaps.get(case.id, case.xfail)
+
+
+def _scores(view: SuiteView, check: RanCheck) -> Json:
+    scores = check.result.scores
+    if scores is None:
+        return None
+    threshold, cases = scores.threshold, view.header.evidence or ()
+    return {
+        "passing": f"{'at least' if threshold.higher_is_better else 'at most'} {exactly(threshold.number)}",
+        "byCase": {at: exactly(scores.by_case[case.id]) for at, case in enumerate(cases) if case.id in scores.by_case},
+    }
 
 
 def _row(view: SuiteView, check: RanCheck, row: RowEvidence) -> dict[str, Json]:
@@ -59,6 +84,7 @@ def _row(view: SuiteView, check: RanCheck, row: RowEvidence) -> dict[str, Json]:
         "reason": printable(str(check.result.reason)),
         "isJudged": check.header.is_judged,
         "catches": check.result.catches,
+        "scores": _scores(view, check),
         "cells": row.cells,
         "said": row.said,
         "texts": row.texts,
@@ -89,7 +115,7 @@ def _twins(view: SuiteView, files: SourceFiles) -> dict[str, list[Json]]:
     for number, mark in enumerate(view.pressure.marks):
         file = files.add(mark.position.file, sources.texts.get(mark.position.file), base)
         line = file.relocate(mark.steps) if file.relocate else mark.position.line
-        entry = {"number": number, "status": mark.status, "file": file.number, "line": line or 1}
+        entry: dict[str, Json] = {"number": number, "status": mark.status, "file": file.number, "line": line or 1}
         if mark.status == "pinned":
             entry.update(clause=printable(mark.clause), diff=shown_lines(mark.diff) if mark.diff else [])
         twins.setdefault(mark.check, []).append(entry)

@@ -20,6 +20,7 @@ from ..lines import Screen
 from ..suspicions import suspicions
 from .failures import Failure, failures_of
 from .links import Links
+from .score_chart import ScoreChart, score_chart
 from .twin_groups import CheckTwins, twins_by_check
 
 
@@ -53,11 +54,13 @@ class SuiteView:
     def rank(self) -> tuple[bool, int, int]:
         """Worst first: a check that is wrong comes before one that is only unproven."""
         suite = self.suite
-        untrusted = [check.result for check in suite.checks if check.result.verdict != "trusted"]
+        counted = suite.checks if suite.passed else [each.check for each in self.failures if each.check]
+        untrusted = [check.result for check in counted if check.result.verdict != "trusted"]
         signs = [
             suite.status == "invalid",
             any(result.verdict == "reject" for result in untrusted),
-            any(result.reason.ground is not Ground.KILLS_NOTHING for result in untrusted) or bool(suite.uncaught),
+            any(result.reason.ground is not Ground.KILLS_NOTHING for result in untrusted),
+            bool(suite.unexcused_uncaught),
             bool(untrusted),
             True,
         ]
@@ -88,6 +91,10 @@ class SuiteView:
     def twins(self) -> list[CheckTwins]:
         return twins_by_check(self.pressure, self.checks, self.header.base) if self.pressure else []
 
+    @cached_property
+    def score_charts(self) -> list[ScoreChart]:
+        return [chart for check in self.checks if (chart := score_chart(self.suite, check))]
+
     @property
     def judged(self) -> list[RanCheck]:
         return [check for check in self.checks if check.result.panel and check.result.panel.judges]
@@ -116,6 +123,8 @@ class SuiteView:
             yield Part("verdicts", "Verdicts")
         if self.checks and self.header.evidence:
             yield Part("matrix", "Matrix")
+        if self.score_charts:
+            yield Part("scores", "Scores")
         if self.pressure:
             yield Part("pressure", "Pressure")
         if self.pressure and self.pressure.coverage:
@@ -128,6 +137,8 @@ class SuiteView:
             yield Part("findings", "Findings", len(self.other_findings))
         if self.suite.waived:
             yield Part("waived", "Waived", len(self.suite.waived))
+        if excused := self.suite.baseline.excused:
+            yield Part("baseline", "Baseline", len(excused))
 
     def command(self, name: str, *options: str) -> str:
         """To be run in the folder that the report's paths are relative to."""

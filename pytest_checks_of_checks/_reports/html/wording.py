@@ -11,6 +11,7 @@ from ..._base.values import Json
 from ..._findings.witness import Witness
 from ..._results.check_result import Reason
 from ..._results.evidence import shown_lines
+from ..._results.tolerance import ErrorRates
 
 _MOST_CHARACTERS = 20_000
 _LONG_TEXT = 80
@@ -47,6 +48,11 @@ def reason_pieces(reason: Reason) -> list[Piece]:
 def code_spans(sentence: str) -> list[str]:
     """Every second piece was in backticks."""
     return re.split(r"`([^`]+)`", sentence)
+
+
+def tolerance(rates: ErrorRates) -> str:
+    false_fails, misses = (f"{side.limit * 100:g}%" for side in rates.sides)
+    return f"It tolerates {false_fails} false fails and {misses} misses. Brackets hold 95% intervals."
 
 
 def operator(witness: Witness) -> str:

@@ -6,17 +6,17 @@ function documentNodes(suite, item) {
   if (item.lines) {
     const notice = item.leftOut && `The last ${counted(item.leftOut, "character")} are not shown. ${item.place} has them.`;
     const lines = listing(item.lines.length, (at) => at < 200, (at) => lineNode("div", "", item.lines[at]));
-    return [element("h3", "", "The document"), notice && element("p", "muted text", notice), lines];
+    return [element("h3", "", item.isSeveral ? "Its documents, as a list" : "The document"), notice && element("p", "muted text", notice), lines];
   }
   const example = suite.cases[item.base];
   const heading = element("h3", "text", `How it differs from ${example.id}`);
   if (item.part) {
-    const notice = element("p", "muted", "The document is large, so only the part that changed is shown.");
-    return [heading, notice, diffListing(...item.part, example.isJson)];
+    const notice = element("p", "muted", "Only the part that changed is shown.");
+    return [heading, notice, diffListing(...item.part, !example.isText)];
   }
   const [start, removed, added] = item.splice;
   const changed = [...example.lines.slice(0, start), ...added, ...example.lines.slice(start + removed)];
-  return [heading, diffListing(example.lines, changed, example.isJson)];
+  return [heading, diffListing(example.lines, changed, !example.isText)];
 }
 
 function cellFacts(suite, check, index) {
@@ -26,16 +26,19 @@ function cellFacts(suite, check, index) {
   const excuse = trouble ? trouble.excuse : item.uncaught && item.gap;
   const nextStep = trouble?.next ?? (item.uncaught && UNCAUGHT_STEP);
   const said = check.texts[check.said[index]];
+  const score = check.scores?.byCase[index];
   const saidLabel = state === STATES.error ? "Error" : "The check said";
   return {
     Result: [element("span", `badge ${state.style}`, `${state.mark} ${state.label}`), item.uncaught && " No check catches this case."],
-    Excused: excuse && prose(excuse),
+    Excused: excuse,
     "What changed": item.change && element("code", "", item.change),
     "About the case": item.why,
     "Must fail at": item.at && element("code", "", item.at),
+    "Must fail with": item.because && ["a message that matches ", element("code", "", item.because)],
+    Score: score && `${score} (it passes ${check.scores.passing})`,
     [check.isJudged ? "The judges said" : saidLabel]: said && element("div", "said", said),
     "Why it matters": check.why,
-    "What to do": nextStep && element("b", "", prose(nextStep)),
+    "What to do": nextStep && element(excuse ? "span" : "b", "", prose(nextStep)),
     Check: [verdictBadge(check), " ", link({ suite: suite.name, source: check.id }, "place", check.place)],
     [check.isJudged ? "Rubric item" : "Rule"]: check.isJudged ? check.rule : element("code", "", check.rule),
     Case: [`${kindOf(item)}, `, element("span", "place", item.place)],

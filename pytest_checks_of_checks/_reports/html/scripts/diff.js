@@ -2,7 +2,7 @@
 const MOST_EDITS = 2000;
 const WORD = /[\p{L}\p{N}\p{M}_]+|[^]/gu;
 const INVISIBLE = /(?! )[\p{Cf}\p{Zs}]/gu;
-const KEPT_AROUND_WORDS = 160;
+const KEPT_AROUND_WORDS = 80;
 
 // Myers' algorithm. It gives the pairs of positions that hold the same item, or none when the two are too unlike.
 function matches(before, after) {
@@ -61,9 +61,15 @@ function unchangedWords(text) {
   return element("span", "", text.slice(0, KEPT_AROUND_WORDS), fold, text.slice(-KEPT_AROUND_WORDS));
 }
 
+// Two phrases that share only their spaces read best as one change.
+function withoutLoneSpaces(parts) {
+  const isLoneSpace = (part, at) => part.same?.join("") === " " && at > 0 && at < parts.length - 1;
+  return parts.map((part, at) => (isLoneSpace(part, at) ? { removed: part.same, added: part.same } : part));
+}
+
 function changedLines({ removed, added }) {
   const words = (lines) => lines.join("\n").match(WORD) ?? [];
-  const parts = hunks(words(removed), words(added));
+  const parts = withoutLoneSpaces(hunks(words(removed), words(added)));
   const side = (lines, tag, sign, key) => {
     if (!lines.length) return [];
     const drawn = [[]];

@@ -35,11 +35,13 @@ class Matrix {
     const { suite } = this;
     const holds = (id, part) => id.toLowerCase().includes(part.trim().toLowerCase());
     const checks = suite.checks.filter((check) => holds(check.id, filters.check) && ["", check.verdict].includes(filters.verdict));
-    const hasProblem = (check, index) => stateOf(suite, check, index).problem;
-    const isUncaught = (index) => suite.cases[index].uncaught;
+    const counts = (excuse) => !excuse || filters.show !== "failing";
+    const hasProblem = (check, index) => index in check.troubled && counts(troubleOf(check, index).excuse);
+    const isUncaught = (index) => suite.cases[index].uncaught && counts(suite.cases[index].gap);
+    const isNarrowing = ["problems", "failing", "uncaught"].includes(filters.show);
     const wanted = (index) => {
       if (filters.show === "uncaught") return isUncaught(index);
-      if (filters.show !== "problems") return !filters.show || suite.cases[index].kind === filters.show;
+      if (!isNarrowing) return !filters.show || suite.cases[index].kind === filters.show;
       return checks.some((check) => hasProblem(check, index)) || (!filters.check && isUncaught(index));
     };
     this.rows = [...suite.cases.keys()].filter((index) => holds(suite.cases[index].id, filters.case) && wanted(index));
@@ -50,8 +52,7 @@ class Matrix {
     this.shownRows = this.rows.slice(this.first, this.first + this.pageSize);
     // The columns with a problem on this page, in the order of those problems, so that the first is in view.
     const troubled = new Set(this.shownRows.flatMap((index) => checks.filter((check) => hasProblem(check, index))));
-    const isNarrowed = ["problems", "uncaught"].includes(filters.show) && troubled.size;
-    this.columns = isNarrowed ? [...troubled] : checks;
+    this.columns = isNarrowing && troubled.size ? [...troubled] : checks;
     this.hiddenColumns = checks.length - this.columns.length;
   }
 

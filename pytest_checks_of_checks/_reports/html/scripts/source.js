@@ -25,7 +25,7 @@ class SourceView {
       element("p", "crumbs", link({ suite: suite.name }, "text", suite.name)),
       element("h2", "", element("span", "text", check.id), " ", verdictBadge(check)),
       element("p", "text", check.why),
-      element("p", "muted text", check.reason, ". ", link({ suite: suite.name, check: check.id, at: "matrix" }, "", "Its cases")),
+      element("p", "muted text", `Reason: ${check.reason}. `, link({ suite: suite.name, check: check.id, at: "matrix" }, "", "Show its cases")),
       element("p", "muted", prose(this.explanation())));
   }
 
