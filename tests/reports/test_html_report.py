@@ -1,98 +1,149 @@
-import shutil
+"""The page as a whole: what comes first, the index, themes and narrow screens."""
 
 import pytest
 from judging import answers, record, rubric_suite
-from playwright import sync_api
-from support import check, example, mutation, rule, shipped
+from playwright.sync_api import expect
+from support import check, example, mutation, rule, shipped, suite, suite_of
 from test_reports import nasty_suite
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+MISSES = suite(
+    checks=[check("fine"), check(spec=rule("present", "other"))], known_good=[example("ok", {"title": "T", "other": 1})]
+)
+TYPO = suite_of(rule("json_schema", schema={"type": "array", "minitems": 1}), [[1]], [{}])
 
 
-@pytest.fixture
-def show(project):
-    """Opens a suite's report. The test fails if the page has an error, opens an alert or asks for anything."""
-    troubles = []
-    with sync_api.sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        page = browser.new_page()
-        page.on("pageerror", troubles.append)
-        page.on("console", troubles.append)
-        page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: request.url.endswith("/r.html") or troubles.append(request.url))
-
-        def open_report(content, *options):
-            project.write("s.checks.json", content)
-            project.command("validate", "--report=r.html", *options)
-            page.goto((project.path / "r.html").as_uri())
-            return page
-
-        yield open_report
-        browser.close()
-    assert troubles == []
+def headings(page):
+    return [text.split()[0] for text in page.locator("h3:visible").all_inner_texts()]
 
 
-def test_cells_open_by_mouse_and_keyboard_and_filters_narrow(show):
-    page = show(shipped("worked-example.json"), "--pressure")
-    assert [text.split()[0] for text in page.locator("h3").all_inner_texts()] == [
-        "Verdicts",
-        "Matrix",
-        "Pressure",
-        "Coverage",
-        "Findings",
-    ]
-    page.get_by_label("https-only on plain-http@good-arxiv: kills").click()
-    shown = page.locator("dialog").inner_text()
-    assert all(
-        part in shown
-        for part in ("has no text that matches", '-> "http://rss', '+   "url": "http://rss', '"access_method": "rss"')
-    )
-    for key in ("Escape", "ArrowDown", "ArrowRight", "ArrowRight", "Enter"):
-        page.keyboard.press(key)
-    assert page.locator("dialog h2").inner_text() == "access-method-known on unknown-access@good-releases"
-    page.keyboard.press("Escape")
-    page.select_option("[name=verdict]", "revise")
-    page.select_option("[name=show]", "problems")
-    assert page.locator(".grid td button").all_inner_texts() == ["○"]
+@pytest.mark.parametrize(
+    ("option", "words"),
+    [
+        ("--min-pinned=100", ["below the required 100%", "checks-of-checks suggest s.checks.json"]),
+        ("--fail-on=warning", ["fails on warnings", "no-provenance"]),
+        ("--require-review", ["is not reviewed", "checks-of-checks review"]),
+    ],
+)
+def test_a_run_that_fails_only_a_gate_says_why(show, option, words):
+    page = show(suite(known_good=[{"id": "ok", "example": {"title": "T"}}]), option)
+    assert headings(page)[0] == "Why"
+    assert [each for each in words if each not in page.locator(".failures").inner_text()] == []
 
 
-def test_themes(show):
-    page = show(shipped("worked-example.json"))
+def test_a_run_that_passes_has_no_causes(show):
+    assert headings(show(suite())) == ["Verdicts", "Matrix"]
+
+
+def test_untrusted_checks_come_first_and_a_reason_opens_its_cell(show):
+    page = show(MISSES)
+    assert page.locator(".verdicts th a").all_inner_texts() == ["has-title", "fine"]
+    page.locator(".verdicts").get_by_role("link", name="no-title@ok").click()
+    assert page.locator("dialog h2").inner_text() == "has-title on no-title@ok"
+
+
+def test_the_audit_is_near_the_top(show):
+    page = show(TYPO, "--audit")
+    assert headings(page)[0] == "Audit"
+    assert "minItems" in page.locator("[data-at=audit]").inner_text()
+    page.locator("[data-at=audit] a.place").first.click()
+    assert '"minitems": 1' in page.locator(".aimed").inner_text()
+
+
+def test_a_bare_schema_has_its_findings(project, show):
+    project.write("a.schema.json", {"type": "array", "minitems": 1})
+    assert "minItems" in show(None, "a.schema.json", command="audit").locator("[data-at=audit]").inner_text()
+
+
+def test_many_suites_open_on_an_index_with_the_worst_first(project, show):
+    project.write("a-green.checks.json", suite())
+    project.write("b-unproven.checks.json", suite(mutations=None))
+    project.write("c-misses.checks.json", MISSES)
+    project.write("d-broken.checks.json", {"checks": [{"id": "x"}]})
+    page = show(None)
+    names = page.locator("#index th a:visible")
+    assert [name[0] for name in names.all_inner_texts()] == ["d", "c", "b", "a"]
+    assert page.locator(".suite:visible").count() == 0
+    page.fill("[name=find]", "MISS")
+    names.click()
+    assert "misses its target" in page.locator(".failures:visible").inner_text()
+    page.go_back()
+    expect(names).to_have_text(["c-misses.checks.json"])
+
+
+def test_a_skipped_file_and_a_stray_set_are_named(project, show):
+    project.write("health.checks.json", {"interval": 30})
+    project.write("lost.examples.json", {"known_good": [example("g", 1)]})
+    text = show(suite()).locator("main").text_content()
+    assert "skipped health.checks.json" in text
+    assert "lost.examples.json is not used by any suite" in text
+
+
+def test_themes_need_no_light_dark(project, show):
+    page = show(suite())
     background = "getComputedStyle(document.body).backgroundColor"
     light = page.evaluate(background)
     page.emulate_media(color_scheme="dark")
-    assert page.evaluate(background) != light
+    dark = page.evaluate(background)
+    assert (light, dark) == ("rgb(255, 255, 255)", "rgb(18, 21, 26)")
     page.select_option("#theme", "light")
     assert page.evaluate(background) == light
+    page.emulate_media(color_scheme="light")
+    page.select_option("#theme", "dark")
+    assert page.evaluate(background) == dark
+    assert "light-dark(" not in (project.path / "r.html").read_text("utf-8")
+
+
+def test_all_but_the_matrix_fits_a_phone(show):
+    page = show(shipped("worked-example.json"), "--pressure", "--audit")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+    edges = page.locator(".verdicts td, .share > *, .twins p, .cards p").evaluate_all(
+        "(all) => all.map((each) => each.getBoundingClientRect().right)"
+    )
+    assert 300 < max(edges) <= 390
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_it_can_be_read_without_scripts(project, show, browser):
+    show(MISSES)
+    page = browser.new_page(java_script_enabled=False)
+    page.goto((project.path / "r.html").as_uri())
+    assert headings(page)[:2] == ["Why", "Verdicts"]
+    page.close()
 
 
 def test_markup_is_shown_as_text(show):
-    page = show(nasty_suite())
-    page.locator(".grid td button").last.click()
+    page = show(nasty_suite(), "--pressure")
+    page.locator(".verdicts td a").first.click()
     assert "<img src=x onerror=alert(1)>" in page.locator("dialog").inner_text()
+    page.locator("dialog a.place").click()
+    assert "<img src=x onerror=alert(1)>" in page.locator("#source .listing").inner_text()
     assert page.locator("img").count() == 0
 
 
 def test_judges_and_review_are_shown(project, show):
     record(project, answers("one", "m1") + answers("two", "m2"))
-    page = show(rubric_suite(), "--require-review")
-    assert [text.split()[0] for text in page.locator("h3").all_inner_texts()][2:4] == ["Judges", "Review"]
+    assert headings(show(rubric_suite(), "--require-review"))[3:5] == ["Judges", "Review"]
 
 
-def test_164_000_cells_are_paged(show):
-    page = show(
-        {
-            "checks": [check(f"c{at}", rule("present", f"f{at}")) for at in range(40)],
-            "known_good": [example(f"g{at}", {f"f{field}": at for field in range(40)}) for at in range(50)],
-            "known_bad": [example(f"b{at}", {"n": at}) for at in range(50)],
-            "mutations": [
-                mutation(f"m{at}", {"op": "clear", "path": f"f{at % 40}"}, [f"c{at % 40}"]) for at in range(80)
-            ],
-        }
-    )
-    assert page.locator("output").inner_text() == "1 to 100 of 4100 cases"
-    assert page.locator(".grid td").count() == 4000
-    page.fill("[name=case]", "m79@g49")
-    page.get_by_label("c39 on m79@g49: kills").click()
-    assert "f39: is empty" in page.locator("dialog").inner_text()
+def test_a_grader_has_its_rates_thresholds_and_scores(project, show):
+    project.write("grader.py", "def score(document):\n    return document")
+    spec = rule("python", callable="grader.py:score", style="score", threshold=0.5)
+    page = show(suite_of(spec, [0.9, 0.8, 0.7, 0.4], [0.1, 0.2], tolerance={"false_fails": 0.3, "misses": 0.2}))
+    assert "within tolerance: false fails 1/4 = 25.0% (5% to 70%)" in page.locator(".verdicts").inner_text()
+    assert "above 0.2 and at most 0.4 separates" in page.locator("[data-at=scores]").inner_text()
+    page.locator(".axis .fault").click()
+    shown = page.locator("dialog").inner_text()
+    assert [each for each in ("c on g3", "0.4 (it passes at least 0.5)", "within tolerance") if each not in shown] == []
+
+
+def test_the_baseline_says_what_it_excuses_and_what_is_new(project, show):
+    project.write("s.checks.json", MISSES)
+    assert project.command("baseline").code == 0
+    page = show(None)
+    assert "checks-baseline.jsonl excuses 2 failures" in page.locator(".notice").inner_text()
+    assert "Excused by the baseline" in page.locator(".verdicts").inner_text()
+    page = show({**MISSES, "mutations": [mutation(), mutation("blank", {"op": "clear", "path": "title"})]})
+    assert "Not excused: blank@ok\n" in page.locator(".failures").inner_text()
+    page.select_option("[name=show]", "failing")
+    assert page.locator(".grid tbody th").all_inner_texts() == ["blank@ok mutant"]

@@ -69,9 +69,8 @@ def _of_gate(suite: SuiteResult, item: str, message: str) -> Failure:
     if item == f"suite[{CAUGHT_ITEM}]":
         next_step = "Add or tighten a check so that each fails. To keep one as a known gap, give it `xfail: REASON`."
         return Failure(item, headline, next_step=next_step, cases=suite.unexcused_uncaught)
-    if item == f"suite[{FINDINGS_ITEM}]":
-        if suite.header.fail_on == "warning":
-            headline = f"This run fails on warnings (--checks-fail-on=warning). {headline}"
+    if item == f"suite[{FINDINGS_ITEM}]" and suite.header.fail_on == "warning":
+        headline = f"This run fails on warnings (--checks-fail-on=warning). {headline}"
     if item == "suite[pressure]":  # its details are about the terminal's summary
         return Failure(item, headline, section="pressure")
     return Failure(item, headline, details)

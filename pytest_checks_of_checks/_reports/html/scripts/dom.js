@@ -19,7 +19,8 @@ function button(className, words, onClick) {
 // Our own sentences have code in backticks.
 const prose = (sentence) => sentence.split(/`([^`]+)`/).map((piece, at) => (at % 2 ? element("code", "", piece) : piece));
 
-const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+const grouped = (number) => number.toLocaleString("en");
+const counted = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 // A run of right-to-left letters would pull the quotes, arrows and numbers beside it into its own order.
 function isolated(root) {

@@ -62,7 +62,7 @@ class Matrix {
     table.className = this.columns.length <= FEW_CHECKS ? "few" : "";
     table.replaceChildren(element("thead", "", head), element("tbody", "", shownRows.map((index) => this.row(index))));
     isolated(table).querySelector("button")?.setAttribute("tabindex", "0");
-    const range = `${first + 1} to ${first + shownRows.length} of ${counted(rows.length, "case")}`;
+    const range = `${grouped(first + 1)} to ${grouped(first + shownRows.length)} of ${counted(rows.length, "case")}`;
     this.root.querySelector("output").textContent = rows.length ? range : "no case matches";
     this.control("previous").disabled = first === 0;
     this.control("next").disabled = first + shownRows.length >= rows.length;

@@ -3,7 +3,7 @@ const TWIN_MARKS = { unpinned: "○", dead: "†", waived: "–", pinned: "✓" 
 const STATUSES_WORST_FIRST = Object.keys(TWIN_MARKS);
 const FEW_TWINS = 8;
 
-const statusWords = (status, number) => `${TWIN_MARKS[status]} ${number.toLocaleString("en")} ${status}`;
+const statusWords = (status, number) => `${TWIN_MARKS[status]} ${grouped(number)} ${status}`;
 
 function tallyOf(twins) {
   const numbers = STATUSES_WORST_FIRST.map((status) => [status, twins.filter((twin) => twin.status === status).length]);

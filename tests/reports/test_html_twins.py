@@ -1,0 +1,77 @@
+"""Pressure in the HTML report: the list of unpinned clauses, and each check's source with its marks."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+from support import check, rule, suite, suite_of
+
+SCHEMA = {
+    "description": "x" * 500,
+    "properties": {
+        "name": {"type": "string", "maxLength": 150},
+        "tags": {"type": "array", "minLength": 1},
+    },
+}
+
+
+def schema_suite(**more):
+    return {**suite_of(rule("json_schema", schema="a.json"), [{"name": "n", "tags": []}], [{"name": 1}]), **more}
+
+
+def marks(page):
+    """The text of each marked line, with the worst of its twins."""
+    lines = page.locator(".line.marked").evaluate_all(
+        "(all) => all.map((line) => [line.querySelector('.code').firstChild.data, line.querySelector('button').textContent])"
+    )
+    return {text.strip(" ,"): mark.split()[-1] for text, mark in lines}
+
+
+def test_unpinned_clauses_are_grouped_with_whole_witnesses_and_a_command_that_works(project, show):
+    project.write("a.json", SCHEMA)
+    section = show(schema_suite(), "--pressure").locator("[data-at=pressure]")
+    assert section.locator("summary code").all_inner_texts() == ["name", "tags"]
+    [witness] = {text for text in section.locator(".witness code").all_inner_texts() if "name" in text}
+    assert len(json.loads(witness.removeprefix("set name to ").removesuffix(" (151 characters)"))) == 151
+    assert project.command(*section.locator(".command code").inner_text().split()[1:]).code == 0
+    assert show(None, "--pressure").locator("[data-at=pressure] .witness").count() == 0
+
+
+def test_a_rejected_check_is_said_to_be_left_out(show):
+    page = show(suite(checks=[check(), check("wrong", rule("present", "other"))]), "--pressure")
+    assert "Left out, since it is rejected" in page.locator(".share", has_text="wrong").inner_text()
+
+
+@pytest.mark.parametrize("indent", [2, None], ids=["laid out", "on one line"])
+def test_each_clause_of_a_schema_is_marked(project, show, indent):
+    project.write("a.json", json.dumps(SCHEMA, indent=indent).encode("utf-16"))
+    waiver = {"finding": "unpinned-clause", "path": "tags", "reason": "Later."}
+    page = show(schema_suite(waivers=[waiver]), "--pressure")
+    page.locator(".share a").click()
+    assert marks(page) == {
+        '"type": "string"': "pinned",
+        '"maxLength": 150': "unpinned",
+        '"type": "array"': "waived",
+        '"minLength": 1': "dead",
+    }
+    page.locator(".line button.pinned").click()
+    assert 'type: "string" of name' in page.locator("#source .twins:visible").first.inner_text()
+
+
+def test_code_is_marked_and_the_buttons_step_through_it(project, show):
+    project.write("mine.py", "def ok(n):\n    if n < 0:\n        return False\n    return n < 100\n")
+    content = suite_of(rule("python", callable="mine.py:ok"), [0, 1], [-1])
+    page = show({**content, "pressure": "deep"}, "--pressure")
+    page.locator(".verdicts th a").click()
+    assert marks(page) == {"if n < 0:": "pinned", "return False": "pinned", "return n < 100": "unpinned"}
+    page.locator("#source .controls .unpinned").click()
+    expect(page.locator(".aimed + .twins ins").first).to_contain_text("return n")
+
+
+def test_without_pressure_the_source_has_no_marks_and_says_how_to_get_them(project, show):
+    project.write("a.json", SCHEMA)
+    page = show(schema_suite())
+    page.locator(".verdicts th a").click()
+    assert page.locator("#source h3").all_inner_texts() == ["a.json", "s.checks.json"]
+    assert marks(page) == {}
+    assert "--checks-pressure" in page.locator("#source").inner_text()
