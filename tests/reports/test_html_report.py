@@ -70,6 +70,26 @@ def test_many_suites_open_on_an_index_with_the_worst_first(project, show):
     expect(names).to_have_text(["c-misses.checks.json"])
 
 
+def test_each_match_has_its_name_and_an_untested_one_is_not_shown_as_passed(project, show):
+    for name in "ab":
+        project.write(f"schemas/{name}.json", {"type": "integer", "maximum": 5})
+    project.write("good/a/one.json", 1)
+    project.write("bad/a/text.json", [])
+    content = {
+        "for_each": "schemas/{name}.json",
+        "checks": [check("c", rule("json_schema", schema="schemas/{name}.json"))],
+        "known_good": [{"file": "good/{name}/*"}],
+        "known_bad": [{"file": "bad/{name}/*", "targets": ["c"]}],
+    }
+    page = show(content, "--pressure")
+    assert [text.split() for text in page.locator("#index tbody th").all_inner_texts()] == [
+        ["△", "s.checks.json::b", "untested"],
+        ["✓", "s.checks.json::a"],
+    ]
+    page.get_by_role("link", name="s.checks.json::a").click()
+    assert page.locator(".command code:visible").inner_text() == "checks-of-checks suggest s.checks.json::a"
+
+
 def test_a_skipped_file_and_a_stray_set_are_named(project, show):
     project.write("health.checks.json", {"interval": 30})
     project.write("lost.examples.json", {"known_good": [example("g", 1)]})
@@ -141,7 +161,7 @@ def test_the_baseline_says_what_it_excuses_and_what_is_new(project, show):
     project.write("s.checks.json", MISSES)
     assert project.command("baseline").code == 0
     page = show(None)
-    assert "checks-baseline.jsonl excuses 2 failures" in page.locator(".notice").inner_text()
+    assert "checks-baseline.jsonl excuses 1 failure and 1 warning" in page.locator(".notice").inner_text()
     assert "Excused by the baseline" in page.locator(".verdicts").inner_text()
     page = show({**MISSES, "mutations": [mutation(), mutation("blank", {"op": "clear", "path": "title"})]})
     assert "Not excused: blank@ok\n" in page.locator(".failures").inner_text()

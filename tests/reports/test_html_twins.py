@@ -22,7 +22,7 @@ def schema_suite(**more):
 def marks(page):
     """The text of each marked line, with the worst of its twins."""
     lines = page.locator(".line.marked").evaluate_all(
-        "(all) => all.map((line) => [line.querySelector('.code').firstChild.data, line.querySelector('button').textContent])"
+        "(all) => all.map((line) => [line.lastChild.firstChild.data, line.querySelector('button').textContent])"
     )
     return {text.strip(" ,"): mark.split()[-1] for text, mark in lines}
 
@@ -32,7 +32,7 @@ def test_unpinned_clauses_are_grouped_with_whole_witnesses_and_a_command_that_wo
     section = show(schema_suite(), "--pressure").locator("[data-at=pressure]")
     assert section.locator("summary code").all_inner_texts() == ["name", "tags"]
     [witness] = {text for text in section.locator(".witness code").all_inner_texts() if "name" in text}
-    assert len(json.loads(witness.removeprefix("set name to ").removesuffix(" (151 characters)"))) == 151
+    assert witness == f'append_text name "{"x" * 150}" (150 characters)'
     assert project.command(*section.locator(".command code").inner_text().split()[1:]).code == 0
     assert show(None, "--pressure").locator("[data-at=pressure] .witness").count() == 0
 

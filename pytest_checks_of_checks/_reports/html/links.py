@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from ..._base.text import printable
 from ..._documents.source import Position, relative
 from ..._results.parts import SuiteHeader
+from .. import phrases
 
 
 @dataclass(frozen=True)
@@ -16,12 +17,11 @@ class Links:
 
     @property
     def suite_name(self) -> str:
-        path, name = self.header.key
-        return printable(f"{path}[{name}]" if name else path)
+        return printable(phrases.suite_name(self.header, self.header.base))
 
     def to(self, **parts: str) -> str:
         address = {"suite": self.suite_name, **{key: printable(value) for key, value in parts.items() if value}}
-        return "#" + urlencode(address, safe="/@")
+        return "#" + urlencode(address, safe="/@:")
 
     def cell(self, case: str, check: str = "") -> str:
         """Without a check, the page picks the one that has most to say."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..._analyses.audit.section import AuditSection, Suspicion
 from ..._analyses.pressure.section import PressureSection
@@ -62,9 +62,20 @@ class SuiteView:
             any(result.reason.ground is not Ground.KILLS_NOTHING for result in untrusted),
             bool(suite.unexcused_uncaught),
             bool(untrusted),
+            self.is_untested,
             True,
         ]
         return suite.passed, signs.index(True), -len(self.changes) - len(self.suspicions)
+
+    @property
+    def is_untested(self) -> bool:
+        return any(each.kind is Kind.UNTESTED for each in self.header.findings)
+
+    @property
+    def standing(self) -> Literal["failed", "untested", "passed"]:
+        if not self.suite.passed:
+            return "failed"
+        return "untested" if self.is_untested else "passed"
 
     @cached_property
     def failures(self) -> list[Failure]:
@@ -142,12 +153,12 @@ class SuiteView:
 
     def command(self, name: str, *options: str) -> str:
         """To be run in the folder that the report's paths are relative to."""
-        path = Screen(0, False, self.header.base).argument(self.header.id.file)
+        path = Screen(0, False, self.header.base).argument(self.header.id.address)
         return " ".join(["checks-of-checks", name, path, *options])
 
     @property
     def suggest_command(self) -> str:
-        again = ["--force"] if suggested_file(self.header.id.file).exists() else []
+        again = ["--force"] if suggested_file(self.header.id.address).exists() else []
         return self.command("suggest", *again)
 
     @property
