@@ -106,7 +106,7 @@ class FileExamples:
         return options
 
     def read(self) -> list[Example]:
-        if not self._can_read:
+        if not self._can_read or self._context.chosen_files.get(self._place) == []:
             return []
         problems, folder = self._context.problems, self._place.source.path.parent
         errors_before = len(problems.errors)
@@ -120,6 +120,8 @@ class FileExamples:
 
     def _names(self, folder: Path) -> list[str]:
         pattern, problems = self._fields["file"], self._context.problems
+        if self._place in self._context.chosen_files:
+            return self._context.chosen_files[self._place]
         try:
             names = match_files(folder, pattern)
         except OSError as error:
