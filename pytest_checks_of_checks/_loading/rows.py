@@ -25,6 +25,7 @@ from .code_page import CodePageGuard
 BLOCK_CHOICES = ("json", "yaml", "toml")
 PARSE_CHOICES = (*BLOCK_CHOICES, "text")
 _TABLE, _LINES, _BLOCKS, _TEXT = "table", "lines", "blocks", "text"
+_EXACTLY_JSON = "A text file must be one JSON value, with no comment, trailing comma or Markdown fence."
 
 
 class Record(NamedTuple):
@@ -38,10 +39,13 @@ class Record(NamedTuple):
     #: It is text only because nothing says what else it is.
     is_unparsed: bool = False
 
+    @property
+    def is_whole_text(self) -> bool:
+        return self.row is None and self.place.line is None
+
     def place_of(self, error: DocumentError) -> Place:
         """The lines of a string are those of the file only where it is all of the file."""
-        is_whole_text = self.row is None and self.place.line is None
-        return Place.of_file(self.place.source.path, error.line) if is_whole_text else self.place
+        return Place.of_file(self.place.source.path, error.line) if self.is_whole_text else self.place
 
 
 def _read_example(path: Path) -> Source:
@@ -195,7 +199,12 @@ class RowReading:
             return document
         if not isinstance(document, str):
             raise DocumentError(f"`parse: {record.string_of}` needs a string, not {kind_of(document)}.")
-        return parse_string(document, record.string_of)
+        try:
+            return parse_string(document, record.string_of)
+        except DocumentError as error:
+            if not record.is_whole_text:
+                raise
+            raise DocumentError(f"{error} {_EXACTLY_JSON}", error.line) from None
 
     def whole_file(self, record: Record) -> Path | None:
         """The record's file, when its document is all of that."""

@@ -64,6 +64,11 @@ def test_a_file_that_does_not_parse_is_named_with_its_line(project, form):
     assert f"Tidyfile:3: this is not valid {form.upper()}" in project.errors(reading("Tidyfile", parse=form))
 
 
+def test_a_text_file_is_held_to_exact_json(project):
+    project.write("reply.txt", '{"width": 80,}')
+    assert "no comment, trailing comma or Markdown fence" in project.errors(reading("reply.txt", parse="json"))
+
+
 @pytest.mark.parametrize(
     "spec",
     [
