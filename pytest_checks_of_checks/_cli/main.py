@@ -14,7 +14,7 @@ from .._base.text import printable
 from .._loading.baseline import BaselineError
 from .._loading.settings import SettingsError
 from .._run.refusals import Refusal
-from . import audit, baseline, diff, draft, judge, review, suggest, sweep, validate
+from . import audit, baseline, diff, draft, init, judge, review, suggest, sweep, validate
 from .console import BAD_INPUT, Console, complain
 
 _EXIT_CODES = "exit codes: 0 fine; 1 checks or verdicts failed; 2 bad input or usage, or a refusal"
@@ -37,7 +37,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(required=True, metavar="COMMAND", title="commands")
-    for module in (validate, audit, sweep, suggest, diff, baseline, draft, judge, review):
+    for module in (init, validate, audit, sweep, suggest, diff, baseline, draft, judge, review):
         summary = (module.__doc__ or "").partition("\n")[0]
         command = commands.add_parser(
             module.__name__.rpartition(".")[2],

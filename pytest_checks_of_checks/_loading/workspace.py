@@ -101,6 +101,9 @@ class Workspace:
     def suites_near(self, path: Path) -> list[Entry]:
         return self._pairing(path).suites
 
+    def sets_of(self, suite: Entry) -> list[Entry]:
+        return self._pairing(suite.path).sets_of.get(suite.id, [])
+
     def suites_of(self, example_set: Entry) -> list[Entry]:
         if example_set.kind == "records":
             return []
@@ -113,7 +116,7 @@ class Workspace:
 
     def _read(self, suite: Entry) -> SuiteReading:
         pairing = self._pairing(suite.path)
-        sets = pairing.sets_of.get(suite.id, [])
+        sets = self.sets_of(suite)
         context = Context(self._files, self._importer, self._project(suite.path.parent), pack_only=self.pack_only)
         for each in sets:
             if each.place:

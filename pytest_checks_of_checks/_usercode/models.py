@@ -32,13 +32,13 @@ def model_schemas(function: Imported) -> list[Json]:
 def _models(start: Any) -> Iterator[Any]:
     reached = [start]
     for value in reached:
-        if _is_model(value):
+        if is_model(value):
             yield value
         elif len(reached) < _MOST_FUNCTIONS:
             reached += [each for each in _named_by(value) if not any(each is other for other in reached)]
 
 
-def _is_model(value: Any) -> bool:
+def is_model(value: Any) -> bool:
     kinds = value.__mro__ if isinstance(value, type) else type(value).__mro__
     wanted = "BaseModel" if isinstance(value, type) else "TypeAdapter"
     return any(kind.__name__ == wanted and kind.__module__.startswith("pydantic.") for kind in kinds)
@@ -53,7 +53,7 @@ def _named_by(value: Any) -> list[Any]:
         return []
     function = inspect.unwrap(value)
     found = (function.__globals__.get(name) for name in _names(function.__code__))
-    return [each for each in found if _is_model(each) or inspect.isfunction(each)]
+    return [each for each in found if is_model(each) or inspect.isfunction(each)]
 
 
 def _names(code: types.CodeType) -> Iterator[str]:

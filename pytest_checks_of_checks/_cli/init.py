@@ -1,0 +1,51 @@
+"""Find the schemas and their examples, and write as few suites as cover them.
+
+It pairs a file with a schema by its folder, its name or its `$schema`, and takes its label from words
+such as valid and invalid. For a Python file, which it imports, it lists the pydantic models and the
+likely validators. It never replaces a file.
+
+  checks-of-checks init
+  checks-of-checks init schemas/ tests/
+  checks-of-checks init models.py
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+from pathlib import Path
+
+from .._documents.source import absolute
+from .._reports.lines import Screen
+from .._run.refusals import Refusal
+from .console import FINE, Console, settings_for, shown
+from .selecting import unwalked_by
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="*", metavar="PATH", help="Folders, schemas, examples or Python files (default: this folder)."
+    )
+    parser.add_argument("-v", "--verbose", action="store_true", help="List every schema, and every file left out.")
+
+
+def run(arguments: argparse.Namespace, console: Console) -> int:
+    from .._starter.planning import Planner
+    from .._starter.summary import summary_lines
+
+    cwd = Path.cwd()
+    given = [absolute(path) for path in arguments.paths] or [cwd]
+    for path in given:
+        if not os.path.exists(path):
+            raise Refusal(f"{shown(path)} doesn't exist.")
+    plan = Planner(given, cwd, unwalked_by(settings_for(given[0]))).plan()
+    for draft in plan.drafts:
+        with draft.path.open("x", encoding="utf-8", newline="\n") as file:
+            file.write(draft.text())
+    for line in summary_lines(plan, Screen(console.width, arguments.verbose, cwd)):
+        console.line(line)
+    if not plan.drafts and not plan.covered:
+        where = "the given paths" if arguments.paths else "this folder"
+        fix = "Name a schema, or a Python file with pydantic models or with functions such as `is_valid(document)`."
+        raise Refusal(f"nothing to write a suite for was found in {where}. {fix}")
+    return FINE

@@ -1,0 +1,42 @@
+"""The suite for a module's models and validators."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from .._base.text import slug, unused_name
+from .._base.values import Json
+from .._documents.source import relative
+from .drafts import HEADING, Draft
+from .pairing import Example
+from .validators import Validator
+
+PLACEHOLDER = "replace-me"
+
+
+def module_suite(path: Path, module: Path, examples: Sequence[tuple[Validator, Sequence[Example]]]) -> Draft:
+    """A check needs a good example to load, so one that has none gets an outline to fill in."""
+    ids: set[str] = set()
+    lists: dict[str, list[Json]] = {"checks": [], "known_good": [], "known_bad": []}
+    for validator, own in examples:
+        name = unused_name(slug(validator.name) or "check", ids)
+        reference = f"{relative(module, path.parent)}:{validator.attribute}"
+        rule = {"rule": "python", "callable": reference, **validator.options}
+        lists["checks"].append({"id": name, "why": validator.why, "rule": rule})
+        for example in own:
+            key, owner = ("known_good", "only_for") if example.is_good else ("known_bad", "targets")
+            lists[key].append({"file": relative(example.path, path.parent), "provenance": "authored", owner: [name]})
+        if not any(example.is_good for example in own):
+            lists["known_good"].append(_placeholder(name, validator))
+    heading = f"{HEADING}\nEach `style` is a guess from the function's name and code: see that it is right."
+    return Draft(path, heading, {"pressure": "deep", **{key: own for key, own in lists.items() if own}})
+
+
+def _placeholder(check: str, validator: Validator) -> Mapping[str, Json]:
+    return {
+        "id": f"{PLACEHOLDER}-{check}",
+        "provenance": "synthetic",
+        "only_for": [check],
+        "example": validator.outline,
+    }

@@ -1,0 +1,236 @@
+"""Which schema each file is an example of, and whether it is a good or a bad one."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from .._base.paths import read
+from .._base.text import some
+from .._documents.source import absolute
+from .._rules.context import Files
+from .schemas import Subject, outermost, value_of
+from .words import Span, key_of, label_in, phrases, says_examples, says_tests
+
+
+class Sign(enum.Enum):
+    """What tells a file's schema."""
+
+    FOLDER = enum.auto()
+    SCHEMA_KEY = enum.auto()
+    FILE_NAME = enum.auto()
+    ONLY_ONE_NEARBY = enum.auto()
+
+
+class _Owners(NamedTuple):
+    subjects: Sequence[Subject]
+    sign: Sign
+    #: Which part of the path holds the name, and where.
+    part: int | None = None
+    span: Span | None = None
+
+
+@dataclass(frozen=True)
+class Example:
+    path: Path
+    subject: Subject
+    is_good: bool
+    sign: Sign
+    #: Whether its path says that it is an example at all.
+    is_marked: bool
+    #: The subject's name, as the path spells it.
+    spelling: str = ""
+    #: Where the file's own name has the label, if that decides.
+    label_span: Span | None = None
+    #: The deepest folder that says whose it is, or what.
+    home: Path | None = None
+
+
+@dataclass
+class Pairs:
+    examples: list[Example] = field(default_factory=list)
+    #: Each file that looks like an example, with why it has no schema.
+    unpaired: dict[Path, str] = field(default_factory=dict)
+
+
+class Pairer:
+    def __init__(self, subjects: Sequence[Subject], documents: Sequence[Path], root: Path, files: Files) -> None:
+        """The folders above `root` say nothing about a file."""
+        self._subjects, self._documents, self._root, self._files = subjects, documents, root, files
+        self._by_path = {subject.path: subject for subject in subjects}
+        self._by_key: dict[str, list[Subject]] = {}
+        for subject in subjects:
+            self._by_key.setdefault(key_of(subject.name), []).append(subject)
+        exact = set(self._by_key)
+        for subject in subjects:
+            if key_of(subject.bare_name) not in exact:
+                self._by_key.setdefault(key_of(subject.bare_name), []).append(subject)
+
+    def pair(self) -> Pairs:
+        pairs = Pairs()
+        for path in self._documents:
+            parts = (*path.parent.parts[len(self._root.parts) :], path.stem)
+            if path in self._by_path:
+                self._pair_schema(self._by_path[path], parts, pairs)
+            else:
+                self._pair(path, parts, self._owners(path, parts), pairs)
+        marked = {each.subject for each in pairs.examples if each.is_marked and each.is_good}
+        # A project's own package.json is no test of the schema `package`, when that has tests.
+        pairs.examples = [each for each in pairs.examples if each.subject not in marked or _is_meant(each)]
+        return pairs
+
+    def _pair_schema(self, schema: Subject, parts: Sequence[str], pairs: Pairs) -> None:
+        """The examples of a schema for schemas look like schemas."""
+        owners = self._by_folder(schema.path, parts)
+        if owners and schema not in owners.subjects and not schema.says_schema:
+            own = Pairs()
+            self._pair(schema.path, parts, owners, own)
+            pairs.examples += [each for each in own.examples if each.is_marked]
+
+    def _pair(self, path: Path, parts: Sequence[str], owners: _Owners | None, pairs: Pairs) -> None:
+        last = len(parts) - 1
+        labels = {
+            at: label
+            for at, part in enumerate(parts)
+            if (label := label_in(part, owners.span if owners and owners.part == at else None))
+        }
+        marks = [at for at in range(last) if says_examples(parts[at]) or says_tests(parts[at])]
+        # Beside a folder of bad files, test/fail-fast.json is a good one.
+        if labels.keys() - {last} or any(self._folder(parts, at) in self._beside_bad for at in marks):
+            labels.pop(last, None)
+        at = max(labels, default=None)
+        is_example = at is not None or any(map(says_examples, parts[:last]))
+        owners = owners or (self._only_one_nearby(path) if is_example else None)
+        if owners is None or len(owners.subjects) > 1:
+            if is_example or (owners and marks):
+                pairs.unpaired[path] = _why_unpaired(owners)
+            return
+        telling = [each for each in (at, owners.part, *marks) if each is not None and each != last]
+        pairs.examples.append(
+            Example(
+                path,
+                owners.subjects[0],
+                is_good=at is None or labels[at].is_good,
+                sign=owners.sign,
+                is_marked=at is not None or bool(marks),
+                spelling=parts[owners.part][slice(*owners.span)] if owners.part is not None and owners.span else "",
+                label_span=labels[last].span if at == last else None,
+                home=self._folder(parts, max(telling)) if telling else None,
+            )
+        )
+
+    def _folder(self, parts: Sequence[str], at: int) -> Path:
+        return self._root.joinpath(*parts[: at + 1])
+
+    @cached_property
+    def _beside_bad(self) -> set[Path]:
+        """The folders that hold a folder of bad files, or lie beside one."""
+        folders = {
+            folder for parent in {path.parent for path in self._documents} for folder in (parent, *parent.parents)
+        }
+        labelled = (each for each in folders if key_of(each.name) not in self._by_key)
+        holders = {each.parent for each in labelled if (label := label_in(each.name)) and not label.is_good}
+        return {folder for folder in folders if folder in holders or folder.parent in holders}
+
+    def _owners(self, path: Path, parts: Sequence[str]) -> _Owners | None:
+        by_name = self._by_phrase(path, parts, len(parts) - 1, Sign.FILE_NAME)
+        by_folder = self._by_folder(path, parts)
+        if by_folder and len(by_folder.subjects) == 1:
+            return by_folder
+        if declared := self._declared(path):
+            return by_name if by_name and by_name.subjects == [declared] else _Owners([declared], Sign.SCHEMA_KEY)
+        in_folders = (self._by_phrase(path, parts, at, Sign.FOLDER) for at in reversed(range(len(parts) - 1)))
+        labelled = (each for each in in_folders if each and _is_marked(parts[each.part or 0], each.span))
+        return by_name or by_folder or next(labelled, None)
+
+    def _by_folder(self, path: Path, parts: Sequence[str]) -> _Owners | None:
+        for at in reversed(range(len(parts) - 1)):
+            subjects = self._by_key.get(key_of(parts[at]))
+            if subjects and not self._holds_other_schemas(self._folder(parts, at), subjects, path):
+                return _Owners(_nearest(subjects, path), Sign.FOLDER, at, Span(0, len(parts[at])))
+        return None
+
+    def _holds_other_schemas(self, folder: Path, subjects: Sequence[Subject], path: Path) -> bool:
+        """A package `shop` may hold shop.schema.json among others, and is then no folder of its examples."""
+        inside = self._schemas_under.get(folder, [])
+        return any(each in inside for each in subjects) and len(inside) > len(subjects) and path not in self._by_path
+
+    def _by_phrase(self, path: Path, parts: Sequence[str], at: int, sign: Sign) -> _Owners | None:
+        """The longest name wins, unless another stands between dots. Of those, the last wins, as in CASE.NAME."""
+        text = parts[at]
+
+        def rank(found: tuple[str, Span]) -> tuple[bool, int, int]:
+            start, end = found[1]
+            stands_alone = f".{text}."[start] == "." == f".{text}."[end + 1]
+            return stands_alone, end if stands_alone else 0, end - start
+
+        best = max((each for each in phrases(text) if each[0] in self._by_key), key=rank, default=None)
+        return best and _Owners(_nearest(self._by_key[best[0]], path), sign, at, best[1])
+
+    def _declared(self, path: Path) -> Subject | None:
+        address = read(value_of(path, self._files), ("$schema",))
+        if not isinstance(address, str):
+            return None
+        address = address.partition("#")[0]
+        if local := self._by_path.get(absolute(path.parent / address)):
+            return local
+        found = self._by_address.get(address) or self._by_address.get(address.rpartition("/")[2], [])
+        return found[0] if len(found) == 1 else None
+
+    @cached_property
+    def _by_address(self) -> dict[str, list[Subject]]:
+        """By `$id`, and by a file name that says more than schema.json does."""
+        by_address: dict[str, list[Subject]] = {}
+        for subject in self._subjects:
+            own_id = read(value_of(subject.path, self._files), ("$id",))
+            if isinstance(own_id, str):
+                by_address.setdefault(own_id.partition("#")[0], []).append(subject)
+            if subject.name in subject.path.name and own_id != subject.path.name:
+                by_address.setdefault(subject.path.name, []).append(subject)
+        return by_address
+
+    @cached_property
+    def _schemas_under(self) -> dict[Path, list[Subject]]:
+        under: dict[Path, list[Subject]] = {}
+        for subject in self._subjects:
+            for folder in subject.path.parents:
+                under.setdefault(folder, []).append(subject)
+        return under
+
+    @cached_property
+    def _outermost(self) -> set[Subject]:
+        return set(outermost(self._subjects, self._files))
+
+    def _only_one_nearby(self, path: Path) -> _Owners | None:
+        nearby = next((self._schemas_under[each] for each in path.parents if each in self._schemas_under), [])
+        if len(nearby) > 1:
+            nearby = [each for each in nearby if each in self._outermost]
+        return _Owners(nearby, Sign.ONLY_ONE_NEARBY) if len(nearby) == 1 else None
+
+
+def _is_marked(folder: str, name: Span | None) -> bool:
+    return bool(label_in(folder, name)) or says_examples(folder) or says_tests(folder)
+
+
+def _is_meant(example: Example) -> bool:
+    is_with_schema = example.path.is_relative_to(example.subject.path.parent)
+    return example.is_marked or is_with_schema or example.sign is Sign.SCHEMA_KEY
+
+
+def _nearest(subjects: Sequence[Subject], path: Path) -> Sequence[Subject]:
+    """Of several with one name, such as v1/order.json and v2/order.json."""
+
+    def under_each_parent() -> Iterator[list[Subject]]:
+        return ([each for each in subjects if each.path.is_relative_to(folder)] for folder in path.parents)
+
+    return next(filter(None, under_each_parent()), subjects) if len(subjects) > 1 else subjects
+
+
+def _why_unpaired(owners: _Owners | None) -> str:
+    if owners is None:
+        return "its folder, its name and its `$schema` name no schema"
+    return f"it may belong to any of {some([each.path.name for each in owners.subjects])}"
