@@ -23,12 +23,12 @@ from .._loading.baseline import read_baseline, write_baseline
 from .._loading.selection import Selection, no_suite_message
 from .._model.baseline import BASELINE_NAME, BaselineEntry
 from .._reports import phrases
-from .._results.assembly import whole_run
 from .._results.evaluation import Share
 from .._results.suite_result import RunResult
+from .._run.opening import start_run
 from .._run.options import SHARED_OPTIONS
 from .._run.refusals import Refusal
-from .._run.run import Options, Run
+from .._run.run import Options
 from .console import BAD_INPUT, FAILED, FINE, Console, complain, progress_bar, settings_for, shown
 from .selecting import refusing_bad_paths, select
 
@@ -81,9 +81,9 @@ def _remembering() -> Share:
 
 
 def _result(selection: Selection, options: Options, share: Share) -> RunResult:
-    with contextlib.closing(Run(selection.workspace, options, Path.cwd(), share)) as active:
+    with contextlib.closing(start_run(selection.workspace, options, Path.cwd(), share)) as active:
         suites = [active.suite_result(entry, progress_bar) for entry in selection.suites]
-        return whole_run(active.workspace.base, suites, *active.left_over(selection), baseline=active.baseline)
+        return active.result(suites, active.left_over(selection))
 
 
 def _still_applying(entries: Sequence[BaselineEntry], result: RunResult) -> list[BaselineEntry]:

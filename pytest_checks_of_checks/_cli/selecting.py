@@ -41,13 +41,20 @@ def refusing_bad_paths() -> Iterator[None]:
 
 def select(given: list[Path], settings: Settings, *, pack_only: bool = False) -> Selection:
     checks_paths = [] if given else settings.paths("checks_paths")
-    ids = [suite_id(path) for path in given]
-    named = [*(each.file for each in ids), *filter(os.path.isfile, checks_paths)]
-    selection = Selection(Workspace(named, Path.cwd(), pack_only=pack_only))
-    skip = unwalked_by(settings)
+    selection = new_selection([*given, *filter(os.path.isfile, checks_paths)], pack_only=pack_only)
     if not given:
-        selection.add_project(checks_paths, skip)
-    for path, name in ids:
+        selection.add_project(checks_paths, unwalked_by(settings))
+    add_given(selection, given, settings)
+    return selection
+
+
+def new_selection(named: list[Path], *, pack_only: bool) -> Selection:
+    return Selection(Workspace([suite_id(path).file for path in named], Path.cwd(), pack_only=pack_only))
+
+
+def add_given(selection: Selection, given: list[Path], settings: Settings) -> None:
+    skip = unwalked_by(settings)
+    for path, name in map(suite_id, given):
         if os.path.isdir(path):
             selection.add_folder(path, skip)
         elif not os.path.exists(path):
@@ -59,4 +66,3 @@ def select(given: list[Path], settings: Settings, *, pack_only: bool = False) ->
             selection.add_file(path, named=True)
             if path not in selection.entries and path not in selection.foreign:
                 raise SelectionError(f"{shown(path)} is neither a suite nor an example set: it has none of their keys.")
-    return selection

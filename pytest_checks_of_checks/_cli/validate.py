@@ -3,6 +3,7 @@
 The table, reports and gates are those of `pytest --checks-of-checks`.
 
   checks-of-checks validate
+  checks-of-checks validate schemas/order.schema.json
   checks-of-checks validate checks/ --pressure --report=report.html
 """
 
@@ -15,22 +16,28 @@ from .._base.text import printable_lines
 from .._documents.source import absolute
 from .._loading.selection import Selection, no_suite_message
 from .._reports.annotations import annotation_lines
+from .._reports.failures import blocks_of, not_shown
 from .._reports.files import check_paths, remove_reports, wants_evidence, write_report
+from .._reports.overview import ending, failures_of
 from .._reports.terminal import Terminal
-from .._results.assembly import assemble, whole_run
+from .._results.assembly import assemble
 from .._results.suite_result import RunResult
 from .._run.opening import start_run
 from .._run.options import SHARED_OPTIONS
 from .._run.replacing import refuse_losses
 from .._run.run import LeftOver, Options, Run
 from .console import BAD_INPUT, FAILED, FINE, Console, complain, settings_for
+from .naming import select_with_readers
 from .progress import SuitesProgress
-from .selecting import refusing_bad_paths, report_paths, select
+from .selecting import refusing_bad_paths, report_paths
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "paths", nargs="*", metavar="PATH", help="Suites, example sets or folders (default: the project)."
+        "paths", nargs="*", metavar="PATH", help="Suites, folders, or files that suites read (default: the project)."
+    )
+    parser.add_argument(
+        "--changed", action="store_true", help="Pass over the files that no suite reads, as a hook must."
     )
     for name, settings in SHARED_OPTIONS.items():
         parser.add_argument(f"--{name}", **settings)
@@ -45,25 +52,38 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
     settings = settings_for(given[0] if given else cwd)
     with refusing_bad_paths():
         check_paths(reports, given)
-        selection = select(given, settings, pack_only=arguments.pack_only)
+        selection = select_with_readers(given, settings, pack_only=arguments.pack_only, changed=arguments.changed)
         refuse_losses(reports, selection)
     remove_reports(reports)
     options = Options.of(arguments, "", settings.file, evidence=wants_evidence(reports))
     result = _validate(start_run(selection.workspace, options, cwd), selection, reports)
     terminal = Terminal(console.width, arguments.verbose, cwd)
-    for suite in result.suites:
-        for name, message in suite.failures.items():
-            console.say(f"FAILED {terminal.path(suite.header.id.address)}::{name}", "red")
-            console.line([(printable_lines(message) + "\n", "")])
+    _show_failures(result, terminal, console)
     for line in (*annotation_lines(result), *terminal.lines(result)):
         console.line(line)
     for path in reports:
         console.say(f"report: {terminal.path(path)}")
+    for line in ending(result, terminal, " ".join(["checks-of-checks validate", *options.words("--")])):
+        console.line(line)
+    if arguments.changed and given and not selection.entries:
+        console.say("No suite reads these files.")
+        return FINE
     if not selection.suites:
         complain(no_suite_message("the given paths" if given else "the project"))
     if not selection.suites or result.strays or any(suite.status == "invalid" for suite in result.suites):
         return BAD_INPUT
     return FINE if result.passed else FAILED
+
+
+def _show_failures(result: RunResult, terminal: Terminal, console: Console) -> None:
+    failures = [failure for suite in result.suites for failure in failures_of(suite, terminal)]
+    blocks = blocks_of(failures, verbose=terminal.verbose)
+    for block in blocks:
+        console.say(f"FAILED {block.node}", "red")
+        console.line([(printable_lines(block.message) + "\n", "")])
+    if note := not_shown(len(failures), len(blocks)):
+        for line in (*terminal.wrapped(note, 0), []):
+            console.line(line)
 
 
 def _validate(active: Run, selection: Selection, paths: list[Path]) -> RunResult:
@@ -80,9 +100,7 @@ def _validate(active: Run, selection: Selection, paths: list[Path]) -> RunResult
         is_finished = True
     finally:
         active.close()
-        result = whole_run(
-            active.workspace.base, suites.values(), *left_over, interrupted=not is_finished, baseline=active.baseline
-        )
+        result = active.result(suites.values(), left_over, interrupted=not is_finished)
         for path in paths:
             write_report(result, path)
     return result

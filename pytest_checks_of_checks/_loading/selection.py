@@ -48,7 +48,7 @@ class Selection:
         self._add_unreadable(self.workspace.unreadable)
         if named and entry.kind == "set":
             for suite in self.workspace.suites_of(entry):
-                self._add_suite(suite)
+                self.add_suite(suite)
         elif named and path.parent not in self._searched_for_records:
             # They may be this suite's own, from before it was renamed.
             self._searched_for_records.add(path.parent)
@@ -56,7 +56,7 @@ class Selection:
                 if RECORDS_NAME.fullmatch(other.name):
                     self.add_file(other)
 
-    def _add_suite(self, suite: Entry) -> None:
+    def add_suite(self, suite: Entry) -> None:
         if suite.name:
             self.add_match(self.workspace.family(suite).suite, suite.name)
         else:

@@ -16,11 +16,8 @@ from .._loading.selection import Selection
 from .._run.run import Run
 from .._run.unused_sets import unused_sets
 from .collectors import ChecksFile, MatchNode, case_items
-from .contributions import CONTRIBUTION, INVENTORY, Contribution, Inventory, packed
+from .contributions import CAUSE, CONTRIBUTION, INVENTORY, Contribution, Inventory, packed
 from .items import CheckFailure, SuiteItem
-
-#: Marks the report of an item that failed with a message of ours, and not by some accident.
-DECIDED = "checks_of_checks_decided"
 
 
 class Collection:
@@ -101,7 +98,8 @@ class Collection:
         if contribution is None and not is_decided:
             return None
         report = pytest.TestReport.from_item_and_call(item, call)
-        setattr(report, DECIDED, is_decided)
+        if is_decided:
+            setattr(report, CAUSE, packed(item.cause))
         if contribution is not None:
             setattr(report, CONTRIBUTION, packed(contribution))
         return report

@@ -17,12 +17,14 @@ from .._evaluation.rows import declared_twins
 from .._findings.finding import listed_errors
 from .._loading.discovery import Entry
 from .._model.suite import Check, LoadedSuite
+from .._results.causes import Cause, Weight
 from .._results.evaluation import Evaluation
 from .._results.gates import FINDINGS_ITEM, gate_items, gate_outcome
 from .._results.parts import ItemOutcome
 from .._run.run import Run
 from .contributions import Contribution
 from .items import SuiteItem, escape_id
+from .stand_ins import class_at
 
 _TOO_MANY = (
     f"This run would make more case items than the limit of {limits.CASE_ITEMS:,}, so it made none.\n"
@@ -67,7 +69,7 @@ class MatchNode(pytest.Class):
     def __init__(self, *, entry: Entry, run: Run, mode: str, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.entry, self.run, self.mode = entry, run, mode
-        self.obj = type(self.name, (), {})
+        self.obj = class_at(self.reportinfo()[1] + 1)
 
     def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
         yield from _Children(self, self.entry, self.run, self.mode)
@@ -113,9 +115,8 @@ class _Children:
     def _well_formed(self) -> ItemOutcome:
         errors, cwd = self.run.errors(self.entry), self.run.cwd
         consequence = ", so it gets no verdicts" if self.entry.kind == "suite" and not self.entry.has_for_each else ""
-        return ItemOutcome(
-            listed_errors(relative(self.entry.id.address, cwd), errors, cwd, consequence) if errors else None
-        )
+        message = listed_errors(relative(self.entry.id.address, cwd), errors, cwd, consequence) if errors else None
+        return ItemOutcome(message, cause=Cause(Weight.MALFORMED))
 
     def _gate_outcome(self, evaluation: Evaluation, item: str) -> ItemOutcome:
         # An analysis finds no errors, so only a gate on warnings has to wait for it.
@@ -140,7 +141,7 @@ class CheckNode(pytest.Class):
     def __init__(self, *, evaluation: Evaluation, check: Check, mode: str, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.evaluation, self.check, self.mode = evaluation, check, mode
-        self.obj = type(check.id, (), {"__doc__": printable(check.why)})
+        self.obj = class_at(check.place.line or 1, printable(check.why))
 
     def collect(self) -> Iterator[pytest.Item]:
         evaluation, check = self.evaluation, self.check

@@ -14,16 +14,19 @@ import pytest
 from .._base.text import printable
 from .._documents.source import absolute, relative
 from .._loading.selection import no_suite_message
+from .._reports.annotations import annotation_lines
 from .._reports.files import remove_reports, write_report
 from .._reports.lines import Line
+from .._reports.overview import ending
 from .._reports.terminal import Terminal
-from .._results.assembly import assemble, whole_run
+from .._results.assembly import assemble
 from .._results.parts import CheckPart, Section, SuiteHeader
 from .._results.suite_result import RunResult, SuiteResult
-from .._run.run import skipped_by
-from .collection import DECIDED, Collection
+from .._run.run import LeftOver, skipped_by
+from .collection import Collection
 from .collectors import match_id
-from .contributions import CONTRIBUTION, INVENTORY, Contribution, Inventory, unpacked
+from .contributions import CAUSE, CONTRIBUTION, INVENTORY, Contribution, Inventory, unpacked
+from .folding import Folding
 from .report_paths import CACHE_FILE, CACHE_FOLDER, runs_items
 from .sharing import FOLDER_KEY
 
@@ -46,9 +49,11 @@ class _Heard:
 
 
 class Gathering:
-    def __init__(self, config: pytest.Config, collection: Collection, reports: list[Path], whole_project: bool) -> None:
+    def __init__(
+        self, config: pytest.Config, collection: Collection, folding: Folding, reports: list[Path], whole_project: bool
+    ) -> None:
         self._config, self._collection, self._whole_project = config, collection, whole_project
-        self._reports = reports
+        self._folding, self._reports = folding, reports
         self._runs_items = runs_items(config.option)
         self._heard: dict[tuple[str, str], _Heard] = {}
         self._inventory: Inventory | None = None
@@ -91,7 +96,7 @@ class Gathering:
             heard.parts.update(contribution.parts)
             heard.sections.update(contribution.sections)
         has_lost_its_worker = report.when not in ("setup", "call", "teardown")  # whatever a rerun plugin makes of it
-        is_accident = report.failed and report.when != "teardown" and not getattr(report, DECIDED, False)
+        is_accident = report.failed and report.when != "teardown" and not hasattr(report, CAUSE)
         if has_lost_its_worker or is_accident:
             self._note_loss(report.nodeid)
 
@@ -130,7 +135,7 @@ class Gathering:
         suites = [self._heard.get(key, _Heard()).result(header) for key, header in by_key.items()]
         strays = [*inventory.strays, *inventory.unused.taken]
         skipped = [*skipped_by(self._collection.selection), *inventory.unused.skipped]
-        self._result = whole_run(self._collection.run.workspace.base, suites, strays, skipped, interrupted=interrupted)
+        self._result = self._collection.run.result(suites, LeftOver(strays, skipped), interrupted=interrupted)
         self._write_reports(self._result, session)
 
     def _write_reports(self, result: RunResult, session: pytest.Session) -> None:
@@ -152,12 +157,17 @@ class Gathering:
         config, writer = self._config, self._config.get_terminal_writer()
         cwd = config.invocation_params.dir
         terminal = Terminal(writer.fullwidth, config.getoption("verbose") > 0, cwd)
-        lines: list[Line] = list(terminal.lines(self._result)) if self._result else []
+        lines: list[Line] = [*terminal.wrapped(self._folding.note, 0), []] if self._folding.note else []
+        if self._result:
+            lines += [*annotation_lines(self._result), *terminal.lines(self._result)]
         if self._items > _MANY_ITEMS:
             hint = "--checks-items=targeted or --checks-items=verdicts gives the same verdicts sooner."
             lines += terminal.wrapped(f"This run made {self._items:,} items. {hint}", 0, "yellow")
         for text, style in self._notes:
             lines += terminal.wrapped(text, 0, style) if style else [[(printable(text), "")]]
+        if self._result:
+            options = self._collection.run.options.words("--checks-") or ["--checks-of-checks"]
+            lines += ending(self._result, terminal, " ".join(["pytest", *options]))
         terminalreporter.section("checks of checks")
         for line in lines:
             for text, style in line:

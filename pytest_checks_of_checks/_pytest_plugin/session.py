@@ -17,6 +17,7 @@ from .._base.text import printable
 from .._documents.source import absolute
 from .._evaluation.runners import Runners
 from .._loading.barriers import matches_any
+from .._loading.baseline import BaselineError
 from .._loading.selection import Selection, SelectionError
 from .._loading.workspace import Workspace
 from .._reports.files import ReportPathError, check_paths, wants_evidence
@@ -26,6 +27,7 @@ from .._run.self_test import SelfTestError
 from .._usercode.exits import EXIT_GUARD
 from .collection import Collection
 from .collectors import match_id
+from .folding import Folding
 from .gathering import Gathering
 from .report_paths import asked_reports
 from .sharing import FOLDER_KEY, share_through
@@ -53,15 +55,18 @@ def activate(config: pytest.Config) -> None:
             refuse_losses(reports, selection)
     except (ReportPathError, SelectionError, SelfTestError, CannotStartError) as error:
         raise pytest.UsageError(f"checks-of-checks: {printable(str(error))}") from None
+    except BaselineError as error:
+        raise pytest.UsageError(f"checks-of-checks: {error}") from None
     _keep_standard_error(config)
     config.pluginmanager.register(timeouts, "checks-of-checks-timeouts")
     collection = Collection(config, run, selection)
     config.pluginmanager.register(collection, "checks-of-checks-collection")
     if worker_input is None:
         whole_project = not given or workspace.base in given
-        config.pluginmanager.register(
-            Gathering(config, collection, reports, whole_project), "checks-of-checks-gathering"
-        )
+        folding = Folding(config)
+        folding.register()
+        gathering = Gathering(config, collection, folding, reports, whole_project)
+        config.pluginmanager.register(gathering, "checks-of-checks-gathering")
 
 
 def _select(config: pytest.Config, workspace: Workspace, given: list[Path], checks_paths: list[Path]) -> Selection:

@@ -108,7 +108,7 @@ def _suite(suite: SuiteResult, *, fold: bool) -> Iterator[str]:
     for check in checks[:_ROWS]:
         result = check.result
         verdict = f"{phrases.VERDICT_MARKS[result.verdict]} {result.verdict}"
-        figures = f"{result.passes_good}/{result.good_total} | {len(result.killed)}"
+        figures = f"{phrases.good_passed(result)} | {len(result.killed)}"
         yield f"| {_text(check.id)} | {figures} | {verdict} | {_text(phrases.reason(check))} |"
     yield f"\nAnd {count(len(checks) - _ROWS, 'more check')}.\n" if len(checks) > _ROWS else ""
     for title, lines in _lists(suite, checks):

@@ -14,7 +14,7 @@ from .._findings.finding import Finding
 from .._findings.kinds import SEVERITIES, Kind
 from .._model.baseline import BaselineEntry
 from .._model.panel import Agreement, Rate, Scorecard
-from .._results.check_result import VERDICTS_BEST_FIRST
+from .._results.check_result import VERDICTS_BEST_FIRST, CheckResult
 from .._results.parts import SuiteHeader
 from .._results.suite_result import RanCheck, RunResult, Skipped, SuiteResult
 
@@ -65,6 +65,12 @@ def verdict_counts(suite: SuiteResult) -> list[str]:
     return [f"{verdicts[verdict]} {verdict}" for verdict in VERDICTS_BEST_FIRST if verdicts[verdict]]
 
 
+def good_passed(result: CheckResult) -> str:
+    """A case that a panel is split on was neither passed nor failed."""
+    decided = result.good_total - (result.panel.disputed_good if result.panel else 0)
+    return f"{result.passes_good}/{decided}" if decided else "-"
+
+
 def reason(check: RanCheck) -> str:
     notes = []
     if not check.header.gating:
@@ -73,6 +79,10 @@ def reason(check: RanCheck) -> str:
         notes.append("known gap")
     if check.is_baselined:
         notes.append("baseline")
+    if panel := check.result.panel:
+        sides = {"good": panel.disputed_good, "bad": panel.disputed_bad}
+        if disputed := " and ".join(f"{number:,} {side}" for side, number in sides.items() if number):
+            notes.append(f"in dispute, and not counted: {disputed}")
     notes += [f"no case tells it from its twin {name}" for name, case in check.result.twins.items() if case is None]
     return str(check.result.reason) + "".join(f" [{note}]" for note in notes)
 

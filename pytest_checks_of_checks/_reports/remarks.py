@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from .._base.text import printable
 from .._documents.source import Position
 from .._findings.finding import Finding
 from .._findings.kinds import SEVERITIES, Severity
 from .._results.gates import CAUGHT_ITEM, FINDINGS_ITEM, gate_items
-from .._results.suite_result import RunResult, SuiteResult
+from .._results.suite_result import RanCheck, RunResult, SuiteResult
 from .._results.troubles import what_about
 from . import phrases
 
@@ -31,8 +32,10 @@ class Remark(NamedTuple):
 
 
 _VERDICTS = {
-    "reject": Topic("reject", "error", "A check fails a known-good example.", "Correct the check."),
-    "revise": Topic("revise", "error", "A check is not proven by its bad cases.", "Follow the message."),
+    "reject": Topic(
+        "reject", "error", "A check fails a known-good example.", "Correct the check, and not the example."
+    ),
+    "revise": Topic("revise", "error", "A check is not proven by its bad cases.", "Tighten it, or add a case."),
 }
 _STALE_MARK = Topic("stale-xfail", "error", "A known gap has closed.", "Remove `xfail`.")
 _UNCAUGHT = Topic("uncaught", "error", "No check catches a bad case.", "Add or tighten a check.")
@@ -68,10 +71,15 @@ def _of_checks(suite: SuiteResult) -> Iterator[Remark]:
     for check in suite.checks:
         position = check.header.position
         if message := suite.failures.get(f"{check.id}::verdict"):
-            yield _failure(_VERDICTS.get(check.result.verdict, _STALE_MARK), message, position, check.id)
+            yield _failure(_VERDICTS.get(check.result.verdict, _STALE_MARK), _brief(message, check), position, check.id)
         for name in check.result.twins:
             if message := suite.failures.get(f"{check.id}::twin[{name}]"):
-                yield _failure(_UNTOLD_TWIN, message, position, check.id, name)
+                yield _failure(_UNTOLD_TWIN, _brief(message, check), position, check.id, name)
+
+
+def _brief(message: str, check: RanCheck) -> str:
+    """The rest of an item's message names files from where the run was started, which a report may not depend on."""
+    return f"{message.splitlines()[0]}\nWhy the check is there: {printable(check.header.why)}"
 
 
 def _of_uncaught(suite: SuiteResult) -> Iterator[Remark]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from .._analyses.audit.section import AuditSection, Suspicion
 from .._analyses.pressure.facts import Unpinned
@@ -16,55 +15,63 @@ from .._base.text import count, some
 from .._findings.finding import Finding
 from .._findings.kinds import Kind
 from .._loading.discovery import suggested_file
-from .._model.panel import Panel
-from .._results.suite_result import RanCheck, RunResult, SuiteResult
-from . import changes, phrases
-from .lines import COLOURS, Line, Screen, wrap
+from .._model.panel import Panel, Scorecard
+from .._results.suite_result import RunResult, SuiteResult
+from . import changes, overview, phrases
+from .lines import COLOURS, Line, Screen
+from .overview import Standing
 from .scores import threshold_lines
 from .suspicions import decide_command, suspicion_lines, suspicions
+from .verdict_table import verdict_table
 
 _MANY_SUITES = 4
 _SHOWN_PER_KIND = 5
 _SHOWN_ERRORS = 50
 _SHOWN_SUSPICIONS = 10
-_NARROWEST_REASON = 20
-
-
-class _TableRow(NamedTuple):
-    check: str
-    good: str
-    kills: str
-    verdict: str
-    reason: str
+_SHOWN_JUDGES = 5
+#: More suites than this that have come to the same share one line.
+_FEW_ALIKE = 5
+#: Failing suites past this number get only their heading.
+_SHOWN_FAILED = 20
 
 
 class Terminal(Screen):
     def lines(self, run: RunResult) -> Iterator[Line]:
         is_brief = len(run.suites) >= _MANY_SUITES and not self.verbose
-        for suite in run.suites:
-            colour = _colour(suite)
-            title = f"{self.path(suite.header.id.address)}: {phrases.tally(suite)}"
-            if is_brief and colour == "green" and not _has_news(suite):
-                kinds = ", ".join(kind.word for kind in phrases.by_kind(suite.findings))
-                yield from self.wrapped(f"{title} ({kinds}; -v shows them)" if kinds else title, 0, colour)
-                continue
-            yield from self.wrapped(title, 0, colour)
-            yield from self._suite(suite)
-            yield []
+        for standing, suites in overview.by_standing(run.suites).items():
+            yield from self._alike(standing, suites, is_brief=is_brief)
         for stray in run.strays:
             yield from self.wrapped(f"{self.path(stray.file)}: not used by any suite", 0, "red")
             yield from self.findings(stray.errors)
         for each in run.skipped:
             yield from self.wrapped(phrases.skipped(each, self.cwd), 0)
-        if overview := changes.overview(run):
-            yield from self.wrapped(overview, 0, "bold")
+        if changed := changes.overview(run):
+            yield from self.wrapped(changed, 0, "bold")
         if excuses := phrases.baseline(run, self.cwd):
             yield from self.wrapped(excuses, 0, "yellow")
             yield from self.findings(run.orphaned_entries)
 
+    def _alike(self, standing: Standing, suites: Sequence[SuiteResult], *, is_brief: bool) -> Iterator[Line]:
+        plain = [suite for suite in suites if not _has_news(suite)]
+        is_folded = is_brief and standing is not Standing.FAILED and len(plain) > _FEW_ALIKE
+        for position, suite in enumerate(suites):
+            is_plain = is_brief and not _has_news(suite)
+            if is_plain and is_folded:
+                continue
+            title = f"{self.path(suite.header.id.address)}: {phrases.tally(suite)}"
+            if is_plain and (standing is Standing.TRUSTED or position >= _SHOWN_FAILED):
+                kinds = ", ".join(kind.word for kind in phrases.by_kind(suite.findings))
+                yield from self.wrapped(f"{title} ({kinds}; -v shows them)" if kinds else title, 0, standing.colour)
+                continue
+            yield from self.wrapped(title, 0, standing.colour)
+            yield from self._suite(suite)
+            yield []
+        if is_folded:
+            yield from self.wrapped(overview.folded(standing, plain, self), 0, standing.colour)
+
     def _suite(self, suite: SuiteResult) -> Iterator[Line]:
         if suite.checks:
-            yield from self._table(suite.checks)
+            yield from verdict_table(self, suite.checks)
         if uncaught := phrases.uncaught(suite):
             yield from self.wrapped(f"uncaught: {some(uncaught, len(uncaught) if self.verbose else 10)}", 2, "yellow")
         for difference in islice(suite.differences or (), _SHOWN_PER_KIND):
@@ -84,30 +91,6 @@ class Terminal(Screen):
             yield from self._review(review)
         if any(isinstance(each.facts, Unpinned) and each.facts.witness for each in suite.findings):
             yield from self._suggest_command(suite.header.id.address)
-
-    def _table(self, checks: Sequence[RanCheck]) -> Iterator[Line]:
-        heading = _TableRow("check", "good passed", "kills", "verdict", "reason")
-        rows = [heading, *map(_table_row, checks)]
-        good = max(len(row.good) for row in rows)
-        kills = max(len(row.kills) for row in rows)
-        names = min(max(len(row.check) for row in rows), max(self.width - good - kills - 15, 8))
-        indent = names + good + kills + 17
-        for row in rows:
-            style = "bold" if row is heading else ""
-            name = row.check
-            if len(name) > names:
-                yield from self.wrapped(name, 2)
-                name = ""
-            start = f"  {name:<{names}}  {row.good:>{good}}  {row.kills:>{kills}}  "
-            line = [(start, style), (row.verdict, COLOURS.get(row.verdict, style))]
-            if self.width - indent >= _NARROWEST_REASON:
-                first, *rest = wrap(row.reason, self.width - indent)
-                yield [*line, (" " * (9 - len(row.verdict)) + first, style)]
-                yield from ([(" " * indent + each, "")] for each in rest)
-            else:
-                yield line
-                if row is not heading:
-                    yield from self.wrapped(row.reason, 4)
 
     def findings(self, findings: Sequence[Finding]) -> Iterator[Line]:
         for kind, group in phrases.by_kind(findings).items():
@@ -131,9 +114,14 @@ class Terminal(Screen):
 
     def _judges(self, name: str, panel: Panel) -> Iterator[Line]:
         yield from self.wrapped(f"judges of {name}: {phrases.agreement(panel.agreement)}", 2, "bold")
-        for judge in panel.judges:
+        shown = panel.judges
+        if len(shown) > _SHOWN_JUDGES and not self.verbose:
+            shown = tuple(sorted(shown, key=_mistakes, reverse=True)[:_SHOWN_JUDGES])
+        for judge in shown:
             rates = f"caught {phrases.rate(judge.bad_caught)} bad, failed {phrases.rate(judge.good_failed)} good"
             yield from self.wrapped(f"{judge.name} ({phrases.judge_role(judge)}): {rates}", 4)
+        if rest := len(panel.judges) - len(shown):
+            yield from self.wrapped(f"... and {rest:,} more, who go against no more labels (-v shows all)", 4)
 
     def _pressure(self, suite: SuiteResult, pressure: PressureSection) -> Iterator[Line]:
         yield from self.wrapped(f"pressure: {phrases.whole_share(pressure)}", 2, "bold")
@@ -175,14 +163,5 @@ def _has_news(suite: SuiteResult) -> bool:
     return bool(suite.section(PressureSection) or suspicions(suite.findings) or changes.changes_in(suite.findings))
 
 
-def _colour(suite: SuiteResult) -> str:
-    if suite.failures or suite.status == "invalid":
-        return "red"
-    is_all_trusted = all(check.result.verdict == "trusted" for check in suite.checks)
-    return "green" if suite.passed and is_all_trusted else "yellow"
-
-
-def _table_row(check: RanCheck) -> _TableRow:
-    result = check.result
-    good = f"{result.passes_good}/{result.good_total}"
-    return _TableRow(check.id, good, str(len(result.killed)), result.verdict, phrases.reason(check))
+def _mistakes(judge: Scorecard) -> int:
+    return judge.good_failed.count + judge.bad_caught.of - judge.bad_caught.count

@@ -9,8 +9,7 @@ from pathlib import Path
 from .._base.text import some
 from .._findings.finding import Finding
 from .._findings.kinds import Kind
-from .._model.baseline import Baseline
-from .baselining import orphaned_entries, with_baseline
+from .baselining import with_baseline
 from .excuses import Excuses
 from .expected import differences
 from .gates import FINDINGS_ITEM, gate_items, gate_outcome
@@ -49,7 +48,7 @@ def assemble(
 
 def _untested(header: SuiteHeader) -> SuiteResult:
     findings, waived = apply_waivers(header.findings, header.waivers)
-    result = SuiteResult(header, "complete", findings=findings, waived=waived)
+    result = with_baseline(SuiteResult(header, "complete", findings=findings, waived=waived), {})
     failure = gate_outcome(FINDINGS_ITEM, result).failure
     return replace(result, failures={f"suite[{FINDINGS_ITEM}]": failure} if failure else {})
 
@@ -126,11 +125,7 @@ def whole_run(
     skipped: Sequence[Skipped] = (),
     *,
     interrupted: bool = False,
-    baseline: Baseline | None = None,
 ) -> RunResult:
     """In an order that doesn't depend on how the run went."""
     in_order = sorted(suites, key=lambda suite: suite.header.key)
-    run = RunResult(base, in_order, sorted(strays, key=lambda each: each.path), skipped, interrupted)
-    if baseline is None:
-        return run
-    return replace(run, baseline_file=baseline.file, orphaned_entries=list(orphaned_entries(baseline, base)))
+    return RunResult(base, in_order, sorted(strays, key=lambda each: each.path), skipped, interrupted)

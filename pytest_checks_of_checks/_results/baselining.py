@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 
 from .._documents.source import Position
 from .._findings.finding import Finding
@@ -16,7 +14,7 @@ from .parts import CheckPart
 from .suite_result import BaselineUse, SuiteResult
 from .troubles import Lookup, SuiteBaseline, looked_up
 
-_PRUNE = "`checks-of-checks baseline --prune` drops it."
+_PRUNE = "`checks-of-checks baseline --prune{}` drops it."
 
 
 def with_baseline(result: SuiteResult, parts: Mapping[str, CheckPart]) -> SuiteResult:
@@ -32,22 +30,24 @@ def with_baseline(result: SuiteResult, parts: Mapping[str, CheckPart]) -> SuiteR
     standing, of_warnings = _excuse_warnings(result, baseline)
     troubles += of_warnings
     broken_checks = {check for check, each in of_checks.items() if each.broken}
-    stale = list(_stale(result, baseline, troubles, broken_checks)) if result.has_every_verdict else []
+    has_run_whole = len(result.checks) == len(result.header.checks)
+    stale = list(_stale(result, baseline, troubles, broken_checks)) if has_run_whole else []
     standing += [_stale_finding(entry, Position(result.header.base / BASELINE_NAME, entry.line)) for entry in stale]
     return replace(result, findings=standing, baseline=BaselineUse(troubles, stale))
 
 
-def orphaned_entries(baseline: Baseline, base: Path) -> Iterator[Finding]:
+def orphaned_entries(baseline: Baseline, gone: Collection[tuple[str, str]]) -> Iterator[Finding]:
     """Those whose suite is gone, which no suite's result can speak for."""
-    gone = {suite for suite, _ in baseline.by_suite if not os.path.lexists(base / suite)}
     for entry in baseline.entries:
-        if entry.suite in gone:
-            message = f"the suite of the entry `{entry}` is gone: {entry.suite}. {_PRUNE}"
+        if entry.suite_key in gone:
+            suite = "::".join(filter(None, entry.suite_key))
+            message = f"the suite of the entry `{entry}` is gone: {suite}. {_PRUNE.format('')}"
             yield Finding(Kind.STALE_BASELINE, message, Position(baseline.file, entry.line))
 
 
 def _stale_finding(entry: BaselineEntry, position: Position) -> Finding:
-    message = f"the entry `{entry}` no longer applies. {_PRUNE}"
+    option = f" --{entry.found_by}" if entry.found_by else ""
+    message = f"the entry `{entry}` no longer applies. {_PRUNE.format(option)}"
     return Finding(Kind.STALE_BASELINE, message, position)
 
 

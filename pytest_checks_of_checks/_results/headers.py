@@ -45,12 +45,12 @@ def header_of(
     )
 
 
-def with_recorded(header: SuiteHeader, suite: LoadedSuite, entries: Sequence[BaselineEntry]) -> SuiteHeader:
+def with_recorded(header: SuiteHeader, cases: Sequence[Case], entries: Sequence[BaselineEntry]) -> SuiteHeader:
     """With the suite's entries in the baseline, and what it takes to hold its cases against them."""
     by_check: dict[str, list[BaselineEntry]] = {}
     for entry in entries:
         by_check.setdefault(entry.check, []).append(entry)
-    digests = {case.id: digest(case.document) for case in suite.cases}
+    digests = {case.id: digest(case.document) for case in cases}
     return replace(header, baseline=SuiteBaseline(header.key, digests, by_check))
 
 

@@ -94,15 +94,16 @@ def row_warnings(suite: LoadedSuite, check: Check, row: Row) -> Iterator[Finding
     unread = dict.fromkeys(unread_cases(suite, check))
     if unread:
         first = suite.cases[next(iter(unread))]
-        message = f"each of {some([suite.cases[index].id for index in unread])}" if len(unread) > 1 else first.id
+        cases = tuple(suite.cases[index].id for index in unread)
+        message = f"each of {some(cases)}" if len(unread) > 1 else first.id
         message += f" {READ_AS_TEXT}. {SAY_HOW_TO_PARSE}"
-        yield Finding(Kind.READ_AS_TEXT, printable(message), first.label.place.position, check=check.id)
+        yield Finding(Kind.READ_AS_TEXT, printable(message), first.label.place.position, check.id, cases=cases)
     for index in row.where(ELSEWHERE):
         case = suite.cases[index]
         if case.label.targets and index not in unread:
             message = _wrong_reason(case, violations_of(suite, check, row, index))
             at = None if case.label.at is None else format_path(case.label.at)
-            yield Finding(Kind.WRONG_REASON, message, case.label.place.position, check=check.id, path=at)
+            yield Finding(Kind.WRONG_REASON, message, case.label.place.position, check.id, at, cases=(case.id,))
     kills = [suite.cases[index] for index in row.where(FAIL) if index >= len(suite.good)]
     if kills and all(case.label.generated for case in kills):
         message = "all its kills are generated mutations. Read them, and add a failure that really happened."

@@ -11,15 +11,15 @@ from .._findings.finding import listed_errors
 from .._loading.discovery import Entry, suite_id
 from .._loading.selection import SelectionError, require_match
 from .._loading.workspace import Workspace
-from .._results.evaluation import Evaluation
+from .._results.evaluation import Evaluation, Share, unshared
 from .refusals import InvalidSuite, Refusal, UntestedSuite
 from .run import Options, Run
 from .self_test import SelfTestError
 
 
-def start_run(workspace: Workspace, options: Options, cwd: Path) -> Run:
+def start_run(workspace: Workspace, options: Options, cwd: Path, share: Share = unshared) -> Run:
     try:
-        return Run(workspace, options, cwd)
+        return Run(workspace, options, cwd, share)
     except (SelfTestError, CannotStartError) as error:
         raise Refusal(str(error)) from None
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,7 +11,7 @@ from typing import Any, NamedTuple
 
 from .._analyses.interface import Progress, no_progress
 from .._analyses.registry import ANALYSES
-from .._documents.source import relative
+from .._documents.source import absolute, relative
 from .._evaluation.runners import Runners
 from .._findings.finding import Finding
 from .._findings.kinds import Severity
@@ -17,13 +19,14 @@ from .._loading.baseline import read_baseline
 from .._loading.discovery import Entry
 from .._loading.selection import Selection
 from .._loading.workspace import Workspace
-from .._model.suite import SuiteId
+from .._model.suite import Case, SuiteId
 from .._reports.files import wants_fingerprints
-from .._results.assembly import assemble
+from .._results.assembly import assemble, whole_run
+from .._results.baselining import orphaned_entries
 from .._results.evaluation import Evaluation, Share, unshared
 from .._results.headers import header_of, with_recorded
 from .._results.parts import Section, SuiteHeader
-from .._results.suite_result import Skipped, Stray, SuiteResult
+from .._results.suite_result import RunResult, Skipped, Stray, SuiteResult
 from .options import INI_FILES, SHARED_OPTIONS
 from .self_test import self_test
 from .unused_sets import unused_sets
@@ -46,6 +49,12 @@ class Options:
         values.update({name: ini_file(name) for name in INI_FILES})
         digests = wants_fingerprints(values["report"] or ())
         return Options(values, evidence, uses_baseline=not values["no-baseline"], digests=digests)
+
+    def words(self, prefix: str) -> list[str]:
+        """The options that decide the result, as a command line has them."""
+        values = {name: self.values.get(name) for name in SHARED_OPTIONS if name != "report"}
+        given = {name: value for name, value in values.items() if value is not None and value is not False}
+        return [shlex.quote(prefix + (name if value is True else f"{name}={value}")) for name, value in given.items()]
 
     @property
     def fail_on(self) -> Severity:
@@ -88,9 +97,7 @@ class Run:
             asked = [item for item, analysis in self._analyses.items() if analysis.is_asked(suite)]
             options = self.options
             header = header_of(suite, self.workspace.base, asked, options.fail_on, with_evidence=options.evidence)
-            recorded = self.baseline.by_suite.get(header.key, ()) if self.baseline else ()
-            if recorded or options.digests:
-                header = with_recorded(header, suite, recorded)
+            header = self._with_baseline(header, suite.cases)
             self._evaluations[suite.id] = Evaluation(suite, header, self._runners, self.cwd, self._share)
         return self._evaluations[suite.id]
 
@@ -99,8 +106,13 @@ class Run:
             return evaluation.header
         header = self.bare_header(entry, self.errors(entry))
         if untested := self.workspace.load(entry).untested:
+            header = self._with_baseline(header, ())
             return replace(header, findings=[untested.finding], waivers=untested.waivers, fail_on=self.options.fail_on)
         return header
+
+    def _with_baseline(self, header: SuiteHeader, cases: Sequence[Case]) -> SuiteHeader:
+        recorded = self.baseline.by_suite.get(header.key, ()) if self.baseline else ()
+        return with_recorded(header, cases, recorded) if recorded or self.options.digests else header
 
     def bare_header(self, entry: Entry, errors: Sequence[Finding] = ()) -> SuiteHeader:
         return SuiteHeader(entry.id, self.workspace.base, errors)
@@ -120,6 +132,26 @@ class Run:
         entries = selection.entries.values()
         unused = unused_sets(self.workspace, entries)
         return LeftOver([*self.strays(entries), *unused.taken], [*skipped_by(selection), *unused.skipped])
+
+    def result(self, suites: Iterable[SuiteResult], left_over: LeftOver, *, interrupted: bool = False) -> RunResult:
+        result = whole_run(self.workspace.base, suites, *left_over, interrupted=interrupted)
+        if self.baseline is None:
+            return result
+        gone = {key for key in self.baseline.by_suite if self._is_gone(*key)}
+        orphaned = list(orphaned_entries(self.baseline, gone))
+        return replace(result, baseline_file=self.baseline.file, orphaned_entries=orphaned)
+
+    def _is_gone(self, path: str, name: str) -> bool:
+        """A file with errors may still have that suite."""
+        file = absolute(self.workspace.base / path)
+        if not os.path.lexists(file):
+            return True
+        entry = self.workspace.entry(file)
+        if entry is None or entry.place is None:
+            return False
+        if not entry.has_for_each:
+            return bool(name)
+        return not self.workspace.family(entry).errors and name not in self.workspace.matches(entry)
 
     def section(self, evaluation: Evaluation, item: str, progress: Progress = no_progress) -> Section:
         return evaluation.once(f"section {item}", lambda: self._analyses[item].section(evaluation, progress))

@@ -98,7 +98,7 @@ def test_annotations_are_escaped_and_only_printed_under_actions(project, monkeyp
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     error, warning = commands()
     assert error[:2] == ("error", "file=a%2Cb%25.checks.json,line=3,title=revise")
-    assert "unproven%0A  check:" in error[2]
+    assert "unproven%0AWhy" in error[2]
     assert r"100%250A\n::error::forged" in error[2]
     assert warning[:2] == ("warning", "file=a%2Cb%25.checks.json,line=3,title=untargeted")
 
