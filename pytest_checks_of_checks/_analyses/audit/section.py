@@ -36,10 +36,10 @@ class Exhibit:
             entry.update(operator=self.operator, applies_to=[self.example])
         return entry
 
-    def describe(self) -> str:
+    def describe(self, width: int = 300) -> str:
         verb = {"pass": "Passes", "fail": "Fails", "error": "No answer for"}[self.answer]
         if self.example is None or len(self.differences) > _MOST_DIFFERENCES:
-            return f"{verb}: {visible(self.document, 300)}"
+            return f"{verb}: {visible(self.document, width)}"
         if not self.differences:
             return f"{verb}: the example {self.example}"
         return f"{verb}: the example {self.example}, with {'; '.join(map(str, self.differences))}"

@@ -8,10 +8,13 @@ from typing import NamedTuple
 
 from ..._base.several import SeveralDocuments
 from ..._base.text import show, some
-from ..._base.values import MISSING, Json, Steps
+from ..._base.values import MISSING, Json, Steps, shared_start
 from ..._documents.source import Position
+from ..._patterns.edits import quoted
 from ..._rules.aims import Aim
 from ..._rules.combinators import Holder
+
+_CONTEXT = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +99,8 @@ def edit_text(name: str, old: Json, new: Json) -> str:
         return f"added {name}: {show(new, 60)}"
     if new is MISSING:
         return f"removed {name}: {show(old, 60)}"
+    if name == "pattern" and isinstance(old, str) and isinstance(new, str):
+        return f"pattern: {' -> '.join(map(quoted, _around_difference(old, new)))}"
     if isinstance(old, list) and isinstance(new, list) and max(len(old), len(new)) > 3:
         before, after = ({show(each, 40): None for each in values} for values in (old, new))
         lost, gained = [each for each in before if each not in after], [each for each in after if each not in before]
@@ -103,3 +108,9 @@ def edit_text(name: str, old: Json, new: Json) -> str:
         if parts:
             return f"{name} {' and '.join(parts)}"
     return f"{name}: {show(old, 60)} -> {show(new, 60)}"
+
+
+def _around_difference(old: str, new: str) -> list[str]:
+    """Long texts would both be cut before they differ."""
+    same = shared_start(old, new)
+    return [f"...{text[same - _CONTEXT :]}" if same > 2 * _CONTEXT else text for text in (old, new)]

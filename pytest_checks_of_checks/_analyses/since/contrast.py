@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ..._base.changes import distance
@@ -14,12 +14,13 @@ from ..._evaluation.runner import Glance
 from ..._model.suite import Case
 from ..._rules.command import Command
 from ..._search.proposals import Sources
-from ..._search.separation import Proposal, distinct, find
+from ..._search.separation import Proposal, distinct, find, separates
 from .clauses import Blame, ChangedClause, RuleChange
 from .oddities import oddities
 from .rule_changes import Versions
 
-_AIMED_TRIES = 60
+_TRIES_ALONE, _AIMED_TRIES = 1, 60
+_COMPARED = 40
 _LED, _GUESSED, _FURTHER = 2500, 3000, 3000
 _PER_LEAD = 600
 _EXAMPLES, _FURTHER_BASES = 8, 30
@@ -77,7 +78,7 @@ class Contrast:
         for change in self._changes:
             for way in self._open_ways([change]):
                 self._aim_at(change, way, good)
-        self._try(former, None)
+        self._try(former, None, good)
         unsolved = [change for change in self._changes if not change.is_solved]
         starts = _spread(good, _EXAMPLES)
         stages = (
@@ -87,27 +88,33 @@ class Contrast:
         )
         for proposals, budget in stages:
             if any(self._open_ways(unsolved)):
-                self._try(filter(self._is_in_subject, proposals), budget // self._thrift)
+                self._try(filter(self._is_in_subject, proposals), budget // self._thrift, starts)
 
     def _open_ways(self, changes: Iterable[RuleChange]) -> Iterator[Way]:
         ways = (Way(clause, loosened) for change in changes for clause in change.clauses for loosened in (True, False))
         return (way for way in ways if way not in self.shown)
 
     def _aim_at(self, change: RuleChange, way: Way, examples: Sequence[Case]) -> None:
-        def source(near: Sequence[Case]) -> Iterator[Proposal]:
-            for at, aim in change.aims(way.clause, [case.document for case in near], loosened=way.loosened):
-                yield from (Proposal(near[at], each) for each in self._sources.near(aim, near[at].document))
+        """A witness that shows no other clause reads best, and the first proposal is made to be one."""
+        aims = change.aims(way.clause, [case.document for case in examples], loosened=way.loosened)
+        proposals = (
+            Proposal(examples[at], each) for at, aim in aims for each in self._sources.near(aim, examples[at].document)
+        )
+        first = list(islice(proposals, _TRIES_ALONE))
+        for is_alone, source in ((True, first), (False, chain(first, proposals))):
+            is_wanted = partial(self._shows, way, is_alone=is_alone)
+            if witness := find(is_wanted, near=examples, sources=[partial(_given, source)], tries=_AIMED_TRIES):
+                proposal = Proposal(next(case for case in examples if case.id == witness.example), witness.document)
+                steps = (steps for _, own, steps in self._telling([proposal]) if own == way)
+                self.shown[way] = Shown(proposal, next(steps, ()))
+                return
 
-        witness = find(partial(self._shows, way), near=examples, sources=[source], tries=_AIMED_TRIES)
-        if witness is not None:
-            proposal = Proposal(next(case for case in examples if case.id == witness.example), witness.document)
-            steps = (steps for _, own, steps in self._telling([proposal]) if own == way)
-            self.shown[way] = Shown(proposal, next(steps, ()))
-
-    def _shows(self, way: Way, document: Json) -> bool:
-        if self.new.fails(document) is not (not way.loosened) or self.old.fails(document) is not way.loosened:
+    def _shows(self, way: Way, document: Json, *, is_alone: bool) -> bool:
+        passing, failing = (self.new, self.old) if way.loosened else (self.old, self.new)
+        if not separates(failing, passing, document):
             return False
-        return any(blame.clause is way.clause for blame in self._blame([document])[0])
+        blamed = {blame.clause for blame in self._blame([document])[0]}
+        return way.clause in blamed and (len(blamed) == 1 or not is_alone)
 
     def _is_in_subject(self, proposal: Proposal) -> bool:
         return self._versions.new.check.subject.allows(proposal.example.document, proposal.document)
@@ -139,15 +146,17 @@ class Contrast:
 
         yield from in_turns(map(near, bases[:_FURTHER_BASES]))
 
-    def _try(self, proposals: Iterable[Proposal], budget: int | None) -> None:
-        """For each way that has no witness yet, keeps the one that is nearest to its example."""
+    def _try(self, proposals: Iterable[Proposal], budget: int | None, good: Sequence[Case]) -> None:
+        """For each way that has no witness yet, keeps the one that is nearest to a good example."""
         unseen = (each for each in distinct(proposals) if canonical(each.document) not in self._seen)
         found: dict[Way, list[Shown]] = {}
         for proposal, way, steps in self._telling(islice(unseen, budget)):
             if way not in self.shown:
                 found.setdefault(way, []).append(Shown(proposal, steps))
         for way, candidates in found.items():
-            self.shown[way] = min(candidates, key=lambda each: round(distance(*_ends(each.proposal))))
+            candidates.sort(key=lambda each: not each.proposal.example.must_pass)
+            rebased = [replace(each, proposal=_from_good(each.proposal, good)) for each in candidates[:_COMPARED]]
+            self.shown[way] = min(rebased, key=lambda each: round(distance(*_ends(each.proposal))))
 
     def _telling(self, proposals: Iterable[Proposal]) -> Iterator[tuple[Proposal, Way, Steps]]:
         telling: list[tuple[Proposal, bool]] = []
@@ -186,6 +195,16 @@ class Contrast:
             if not found and not is_plain:
                 found += (blame for each in self._changes if each.is_last_resort for blame in each.blame([document])[0])
         return [found or [Blame(self._clauses[0] if is_plain else self.whole)] for found in blamed]
+
+
+def _given(proposals: Iterable[Proposal], near: Sequence[Case]) -> Iterable[Proposal]:
+    return proposals
+
+
+def _from_good(proposal: Proposal, good: Sequence[Case]) -> Proposal:
+    if proposal.example.must_pass:
+        return proposal
+    return Proposal(min(good, key=lambda case: distance(case.document, proposal.document)), proposal.document)
 
 
 def _ends(proposal: Proposal) -> tuple[Json, Json]:

@@ -13,6 +13,7 @@ from ..._results.parts import Section
 from ..audit.section import Exhibit
 
 Status: TypeAlias = Literal["unchanged", "changed", "new", "not-compared"]
+_LONGEST_DOCUMENT = 2000
 #: In the order that a reader is told of them.
 KINDS = (
     Kind.NOT_COMPARED,
@@ -43,7 +44,10 @@ class Changed(Facts):
         return self.about or self.diff or self.clause
 
     def remark(self) -> str:
-        return f"{self.witness.describe()}." if self.witness else ""
+        """A document that is made from no example is shown whole, if that is at all reasonable."""
+        if self.witness is None:
+            return ""
+        return self.witness.describe(_LONGEST_DOCUMENT)
 
     def as_json(self) -> dict[str, Json]:
         optional = {"clause": self.clause, "cases": list(self.cases), "diff": self.diff}

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from ..._base.answers import Objection
 from ..._base.changes import differences_between, visible
 from ..._base.paths import format_path, is_under, read
-from ..._base.text import some
+from ..._base.text import shorten, some
 from ..._base.values import MISSING, Json, Steps
 from ..._findings.finding import Finding
-from ..._findings.kinds import Kind
+from ..._findings.kinds import Kind, Severity
 from ..._search.separation import Proposal
 from ..._search.solver.nodes import type_of
 from ..audit.section import CheckAnswer, Exhibit
@@ -58,7 +58,9 @@ def _witnessed(contrast: Contrast, way: Way, shown: Shown, check: str | None) ->
 
 def _place(shown: Shown, objections: Sequence[Objection]) -> Steps:
     """Where the rejecting version objects or, if it only says no, where the document differs from its example."""
-    steps = next((each.path for each in objections if is_under(each.path, shown.steps)), shown.steps)
+    there = [each for each in objections if is_under(each.path, shown.steps)]
+    # Where a key is both wrong and missing, a clause that is not about the missing one is about the other.
+    steps = min(there, key=lambda each: each.value is MISSING).path if there else shown.steps
     example, document = shown.proposal
     if example.document is MISSING or not isinstance(read(document, steps), (dict, list)):
         return steps
@@ -68,9 +70,9 @@ def _place(shown: Shown, objections: Sequence[Objection]) -> Steps:
 
 def _sentence(steps: Steps, value: Json, way: Way) -> str:
     subject = f"`{format_path(steps)}`" if steps else "it"
-    edit = "" if way.clause.diff else f" ({way.clause.edit})"
     if value is MISSING:
-        return f"{subject} is {'no longer' if way.loosened else 'now'} required{edit}."
+        return f"{subject} is {'no longer' if way.loosened else 'now'} required."
+    edit = "" if way.clause.diff else f" ({way.clause.edit})"
     what = _PLURALS.get(type_of(value), f"{type_of(value)}s") if way.clause.is_about_types else visible(value)
     return f"{subject} {'now' if way.loosened else 'no longer'} accepts {what}{edit}."
 
@@ -84,10 +86,12 @@ def exhibit_of(proposal: Proposal, answer: CheckAnswer) -> Exhibit:
 
 
 def _unproven(contrast: Contrast, clause: ChangedClause, check: str | None) -> Finding:
+    """A crash is no answer, and so no witness. One that is new deserves a look all the same."""
     message = f"no witness was found for this change ({clause.edit}), which doesn't make it safe."
-    for is_new, proposal in sorted(contrast.crashes.items()):
-        version = "new" if is_new else "earlier"
-        message += f" Only the {version} version crashes on {visible(proposal.document, 200)}."
-    return Finding(
-        Kind.UNPROVEN_CHANGE, message, clause.position, check, facts=Changed(None, clause.edit, (), clause.diff)
-    )
+    for is_new, (example, document) in sorted(contrast.crashes.items()):
+        change = "; ".join(map(str, differences_between(example.document, document)))
+        where = f"{example.id}, with {shorten(change, 200)}" if change else example.id
+        message += f" Only the {'new' if is_new else 'earlier'} version crashes on the example {where}."
+    facts = Changed(None, clause.edit, (), clause.diff)
+    severity: Severity | None = "warning" if True in contrast.crashes else None
+    return Finding(Kind.UNPROVEN_CHANGE, message, clause.position, check, None, facts, severity)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import difflib
+import textwrap
 import warnings
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -42,10 +43,9 @@ class ModuleEdits:
         return old.split()[:1] == new.split()[:1] and _parsed(self.source_with([hunk])) is not None
 
     def _only_defines(self, hunk: Hunk) -> bool:
-        old, new = self.texts(hunk)
-        tree = None if old.strip() and new.strip() else _parsed(old + new)
-        kinds = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef, ast.Assign)
-        return tree is not None and all(isinstance(each, kinds) for each in tree.body)
+        """Whether no name that it defines had another definition."""
+        old, new = map(_definitions, self.texts(hunk))
+        return old is not None and new is not None and all(old[name] == new[name] for name in old.keys() & new.keys())
 
     def texts(self, hunk: Hunk) -> tuple[str, str]:
         return "\n".join(self._before[at] for at in hunk.old), "\n".join(self._after[at] for at in hunk.new)
@@ -58,7 +58,7 @@ class ModuleEdits:
     def diff(self, hunk: Hunk) -> str:
         lines = []
         for mark, text in zip("-+", self.texts(hunk), strict=True):
-            lines += [f"{mark} {line.strip()}" for line in text.split("\n") if line.strip()][:_SHOWN_LINES]
+            lines += [f"{mark} {line}" for line in textwrap.dedent(text).split("\n") if line.strip()][:_SHOWN_LINES]
         return "\n".join(lines)
 
     def source_with(self, hunks: Collection[Hunk]) -> str:
@@ -72,6 +72,23 @@ class ModuleEdits:
 def _hunks(before: Sequence[str], after: Sequence[str]) -> list[Hunk]:
     codes = difflib.SequenceMatcher(None, before, after).get_opcodes()
     return [Hunk(range(a, b), range(c, d)) for tag, a, b, c, d in codes if tag != "equal"]
+
+
+def _definitions(source: str) -> dict[str, str] | None:
+    """By name. None unless it is nothing but top-level imports and definitions."""
+    tree, found = _parsed(source), {}
+    for each in tree.body if tree else ():
+        if isinstance(each, (ast.Import, ast.ImportFrom)):
+            found.update(
+                {alias.asname or alias.name: f"{getattr(each, 'module', '')}.{alias.name}" for alias in each.names}
+            )
+        elif isinstance(each, (ast.FunctionDef, ast.ClassDef)):
+            found[each.name] = ast.dump(each)
+        elif isinstance(each, ast.Assign) and isinstance(each.targets[0], ast.Name):
+            found[each.targets[0].id] = ast.dump(each)
+        else:
+            return None
+    return found if tree else None
 
 
 def _parsed(source: str) -> ast.Module | None:

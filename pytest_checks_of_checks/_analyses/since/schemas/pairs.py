@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...._base.paths import read
-from ...._base.values import MISSING, Steps
+from ...._base.values import MISSING, Json, Steps
 from ...._schemas.bundle import Location
+from ...._schemas.keywords import REFERENCES
+from ...._schemas.vocabulary import VALIDATING
 from ...._search.solver.choices import all_of
 from ...._search.solver.nodes import NOTHING, Node, nodes_for_index, nodes_for_key, of_type
 from ..clauses import ChangedClause, edit_text
@@ -69,6 +71,12 @@ def pair_up(old: Shapes, new: Shapes) -> list[Pair]:
     return pending
 
 
+def _in_brief(value: Json) -> Json:
+    if not isinstance(value, dict):
+        return value
+    return {key: each for key, each in value.items() if key in VALIDATING or key in REFERENCES}
+
+
 class _Comparison:
     def __init__(self, old: Shapes, new: Shapes, pair: Pair) -> None:
         self._sides, self._pair = (old, new), pair
@@ -95,14 +103,21 @@ class _Comparison:
         for edge in {**after, **before}:
             if edge[0] in UNORDERED or edge in renamed or (edge[0] in ("then", "else") and not has_both_conditions):
                 continue
-            if edge not in before or edge not in after:
-                yield self._child_change(edge, edge)
-            elif self._kind(OLD, before[edge]) == self._kind(NEW, after[edge]):
+            old, new = before.get(edge), after.get(edge)
+            if edge[0] == "properties":
+                old, new = old or self._stand_in(OLD, new), new or self._stand_in(NEW, old)
+            if old and new and self._kind(OLD, old) == self._kind(NEW, new):
                 continue
-            elif self._is_bare(OLD, before[edge]) or self._is_bare(NEW, after[edge]):
-                yield self._child_change(edge, edge)
+            if old and new and not (self._is_bare(OLD, old) or self._is_bare(NEW, new)):
+                self.matched.append((edge, old, new))
             else:
-                self.matched.append((edge, before[edge], after[edge]))
+                yield self._child_change(edge, edge)
+
+    def _stand_in(self, side: int, named: Child | None) -> Child | None:
+        """A property that only the other version names may have had the very same definition as any other key."""
+        others = self._shapes[side].children.get(("additionalProperties",))
+        is_same = others and named and others.location.steps == named.location.steps
+        return others if is_same and "patternProperties" not in self._pair.nodes[side] else None
 
     def _kind(self, side: int, child: Child) -> int:
         return self._sides[side].kinds[child.location]
@@ -117,7 +132,7 @@ class _Comparison:
     def _clause(self, written: Sequence[Steps | None], *, is_about_types: bool = False) -> ChangedClause:
         """`written` is where each version has it, if it does."""
         old, new = (
-            MISSING if steps is None else read(side.bundle.schema(location), steps)
+            MISSING if steps is None else _in_brief(read(side.bundle.schema(location), steps))
             for side, location, steps in zip(self._sides, self._pair.locations, written, strict=True)
         )
         names = [".".join(step for step in steps if isinstance(step, str)) for steps in written if steps is not None]

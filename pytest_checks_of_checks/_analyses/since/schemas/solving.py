@@ -43,15 +43,22 @@ class DifferenceSolver:
                 goal = self._goal(pair, change, sides[-1], near) if sides else None
                 if goal is None:
                     continue
-                for (above, link), side in zip(reversed(route), reversed(sides[:-1]), strict=True):
-                    goal = all_of(above.nodes[side], _through(above, link, goal, side))
-                    if link.edge[0] in _EITHER_WAY:
-                        goal = all_of(goal, {"not": above.nodes[1 - side]})
+                goals = [_along(route, sides, goal), {"not": self._root.nodes[1 - passing]}]
                 nearest = _nearest(route, near)
-                for start in [MISSING] if near[nearest] is MISSING else [near[nearest], MISSING]:
-                    value = _solve([goal, {"not": self._root.nodes[1 - passing]}], start, _DOCUMENT_BUDGET)
+                for start in self._starts(pair, route, sides, near[nearest]):
+                    value = _solve(goals, start, _DOCUMENT_BUDGET)
                     if value is not MISSING:
                         yield nearest, value
+
+    def _starts(self, pair: Pair, route: _Route, sides: Sequence[int], example: Json) -> Iterator[Json]:
+        """From a value that both versions take, the witness shows this change and no other."""
+        shared = _along(route, sides, all_of(*pair.nodes), is_decisive=False)
+        if (value := _solve([*self._root.nodes, shared], example, _LOCAL_BUDGET)) is not MISSING:
+            yield value
+        if value is MISSING or value is not example:
+            yield example
+        if example is not MISSING:
+            yield MISSING
 
     def _goal(self, pair: Pair, change: KeywordChange, side: int, near: Sequence[Json]) -> Node | None:
         """What a value at the pair must be for only that side to take it. None if there seems to be no such value."""
@@ -116,12 +123,22 @@ def _sides_along(route: _Route, passing: int, *, is_turned: bool) -> list[int]:
     return sides
 
 
+def _along(route: _Route, sides: Sequence[int], goal: Node, *, is_decisive: bool = True) -> Node:
+    """What a whole value must be to have a part at the route's end that meets the goal, and to turn on that part."""
+    for (pair, link), side in zip(reversed(route), reversed(sides[:-1]), strict=True):
+        parts, other = [pair.nodes[side], _through(pair, link, goal, side)], pair.nodes[1 - side]
+        if is_decisive and link.edge[0] == "anyOf":
+            own = link.written[1 - side][1]
+            parts.append(none_of([each for at, each in enumerate(other["anyOf"]) if at != own]))
+        elif is_decisive and link.edge[0] in _EITHER_WAY:
+            parts.append({"not": other})
+        goal = all_of(*parts)
+    return goal
+
+
 def _through(pair: Pair, link: Link, inner: Node, passing: int) -> Node:
-    """What a value must be for the link's end to decide, on a part that meets `inner`."""
+    """What a value must be for the link's end to be applied to a part that meets `inner`."""
     keyword, node, other = link.edge[0], pair.nodes[passing], pair.nodes[1 - passing]
-    if keyword == "anyOf":
-        own = link.written[1 - passing][1]
-        return all_of(inner, none_of([each for at, each in enumerate(other["anyOf"]) if at != own]))
     if keyword == "then":
         return all_of(other["if"], inner)
     if keyword == "else":
