@@ -74,7 +74,8 @@ class Family:
         return replace(self.suite, stem=f"{self.suite.stem}.{name}", place=place, name=name)
 
     def _schema(self, reference: str, name: str) -> str:
-        file, mark, fragment = reference.partition("#")
+        is_whole = "#" not in reference or normal(reference) == normal(self._pattern)
+        file, mark, fragment = (reference, "", "") if is_whole else reference.rpartition("#")
         # The pattern may have wildcards, such as for a version, which only the match can fill.
         file = self._matched[name] if normal(file) == normal(self._pattern) else file.replace(NAME, name)
         return f"{file}#{fragment.replace(NAME, name)}" if mark or "#" in file else file

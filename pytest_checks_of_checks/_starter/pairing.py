@@ -73,23 +73,26 @@ class Pairer:
     def pair(self) -> Pairs:
         pairs = Pairs()
         for path in self._documents:
-            parts = (*path.parent.parts[len(self._root.parts) :], path.stem)
-            if path in self._by_path:
-                self._pair_schema(self._by_path[path], parts, pairs)
-            else:
+            if path not in self._by_path:
+                parts = self._parts(path)
                 self._pair(path, parts, self._owners(path, parts), pairs)
         marked = {each.subject for each in pairs.examples if each.is_marked and each.is_good}
         # A project's own package.json is no test of the schema `package`, when that has tests.
         pairs.examples = [each for each in pairs.examples if each.subject not in marked or _is_meant(each)]
         return pairs
 
-    def _pair_schema(self, schema: Subject, parts: Sequence[str], pairs: Pairs) -> None:
-        """The examples of a schema for schemas look like schemas."""
+    def is_an_example(self, schema: Subject) -> bool:
+        """The examples of a schema for schemas look like schemas. Their place tells them apart."""
+        parts = self._parts(schema.path)
+        folders = [part for part in parts[:-1] if key_of(part) not in self._by_key]
+        if any(map(label_in, folders)):
+            return True
         owners = self._by_folder(schema.path, parts)
-        if owners and schema not in owners.subjects and not schema.says_schema:
-            own = Pairs()
-            self._pair(schema.path, parts, owners, own)
-            pairs.examples += [each for each in own.examples if each.is_marked]
+        is_apart = owners is not None and all(each.path.parent != schema.path.parent for each in owners.subjects)
+        return is_apart and any(_is_marked(folder, None) for folder in folders)
+
+    def _parts(self, path: Path) -> tuple[str, ...]:
+        return *path.parent.parts[len(self._root.parts) :], path.stem
 
     def _pair(self, path: Path, parts: Sequence[str], owners: _Owners | None, pairs: Pairs) -> None:
         last = len(parts) - 1

@@ -38,7 +38,7 @@ class Planner:
 
     def plan(self) -> Plan:
         documents = self._documents(self._paths)
-        if schemas := schemas_among(documents, self._paths, self._files):
+        if schemas := self._schemas(documents):
             self._plan_schemas(schemas, documents)
         for module in dict.fromkeys(self._modules):
             self._plan_module(module, documents)
@@ -47,6 +47,12 @@ class Planner:
     def _documents(self, paths: Sequence[Path]) -> list[Path]:
         return documents_under(paths, self._files, self._skip, self._plan.unreadable)
 
+    def _schemas(self, documents: Sequence[Path]) -> list[Subject]:
+        named = set(self._paths)
+        found = schemas_among(documents, named, self._files)
+        pairer = Pairer(found, documents, self._root, self._files)
+        return [each for each in found if each.path in named or not pairer.is_an_example(each)] or found
+
     def _pair(self, subjects: Sequence[Subject], documents: Sequence[Path]) -> tuple[Pairs, Sequence[Path]]:
         """Where the given paths hold no example, the rest of the project may. Also gives the documents seen."""
         pairs = Pairer(subjects, documents, self._root, self._files).pair()
@@ -54,15 +60,14 @@ class Planner:
             return pairs, documents
         everything = list(dict.fromkeys([*documents, *self._documents([self._root])]))
         asked = {subject.path for subject in subjects}
-        rivals = [each for each in schemas_among(everything, (), self._files) if each.path not in asked]
+        rivals = [each for each in self._schemas(everything) if each.path not in asked]
         found = Pairer([*subjects, *rivals], everything, self._root, self._files).pair().examples
         return Pairs([each for each in found if each.subject.path in asked], pairs.unpaired), everything
 
     def _plan_schemas(self, schemas: Sequence[Subject], documents: Sequence[Path]) -> None:
         plan, taken = self._plan, self._existing.files
         pairs, documents = self._pair(schemas, documents)
-        examples, example_files = _by_subject(pairs.examples), {each.path for each in pairs.examples}
-        schemas = [each for each in schemas if each.path not in example_files]
+        examples = _by_subject(pairs.examples)
         plan.covered += [Paired(each.path, ()) for each in schemas if each.path in taken]
         trial = Trial(schemas, self._root, self._files)
         tried = [trial.of(each, examples.get(each, [])) for each in schemas if each.path not in taken]

@@ -42,7 +42,8 @@ class SchemaSuites:
         schemas = {schema.path for schema in by_schema}
         others = [self._name(path) for path in self.documents if path not in schemas and path not in self.reasons]
         drafts = []
-        for group in groups_of(self.tried, self.folder, others):
+        # The largest gets the plainest name.
+        for group in sorted(groups_of(self.tried, self.folder, others), key=lambda group: -len(group.names)):
             members = [by_schema[schema] for schema in group.names]
             if group.pattern:
                 drafts += self._for_each(group.pattern, group, members, stems)

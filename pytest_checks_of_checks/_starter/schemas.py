@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from .._analyses.audit.bare_schemas import is_schema
-from .._base.paths import read
 from .._base.values import Json, walk
 from .._documents.source import DocumentError
 from .._rules.context import Files
@@ -28,10 +27,6 @@ class Subject:
     name: str
     bare_name: str
 
-    @property
-    def says_schema(self) -> bool:
-        return _SCHEMA_WORD.search(self.path.stem) is not None
-
 
 def schema_at(path: Path) -> Subject:
     name = _SCHEMA_WORD.split(path.stem)[0] or _SCHEMA_WORD.sub("", path.stem)
@@ -40,9 +35,8 @@ def schema_at(path: Path) -> Subject:
     return Subject(path, name, _VERSION.sub("", name) or name)
 
 
-def schemas_among(documents: Sequence[Path], named: Iterable[Path], files: Files) -> list[Subject]:
+def schemas_among(documents: Sequence[Path], named: Collection[Path], files: Files) -> list[Subject]:
     """Less will do for a file that the user named, or that lies in a folder of schemas."""
-    named = set(named)
 
     def is_expected(path: Path) -> bool:
         return path in named or "schema" in path.parent.name.lower()
@@ -51,12 +45,13 @@ def schemas_among(documents: Sequence[Path], named: Iterable[Path], files: Files
 
 
 def _is_schema(path: Path, files: Files, *, is_expected: bool) -> bool:
-    if is_schema(path, files):
-        return True
+    """A name alone says too little: missing_schema.json may be a bad example."""
     value = value_of(path, files)
-    has_keywords = any(isinstance(read(value, (key,)), (dict, list)) for key in _STRUCTURED_KEYWORDS)
-    is_typed = read(value, ("type",)) in ("object", "array", "string", "number", "integer", "boolean")
-    return is_expected and (has_keywords or is_typed) and is_schema(path, files, named=True)
+    if not isinstance(value, dict) or isinstance(value.get("$schema"), str):
+        return is_schema(path, files)
+    has_keywords = any(isinstance(value.get(key), (dict, list)) for key in _STRUCTURED_KEYWORDS) or "$ref" in value
+    is_typed = value.get("type") in ("object", "array", "string", "number", "integer", "boolean")
+    return (has_keywords or is_typed) and is_schema(path, files, named=is_expected)
 
 
 def value_of(path: Path, files: Files) -> Json:

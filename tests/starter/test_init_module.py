@@ -1,0 +1,83 @@
+"""`init module.py`."""
+
+from repositories import by_name
+
+from pytest_checks_of_checks._documents.reading import read_source
+
+MODULE = '''
+from os.path import isabs as is_absolute
+from pydantic import BaseModel, Field
+
+class Base(BaseModel):
+    pass
+
+class OrderItem(Base):
+    """An item has a count.
+
+    More text."""
+    count: int = Field(gt=0)
+    note: str = ""
+
+def is_slug(text: str):
+    return text.islower()
+
+def check_total(order, strict=False):
+    if order["total"] < 0:
+        raise ValueError("negative")
+
+def lint(text):
+    problems = []
+    return problems
+
+def validate_name(name):
+    assert name
+    return name
+
+def is_invalid(text):
+    return not text
+
+def check_pair(one, other):
+    return one == other
+
+def total(order):
+    return 1
+
+def _is_private(text):
+    return True
+'''
+
+
+def test_models_and_likely_validators_become_checks_that_load(project):
+    project.write("shop/rules.py", MODULE)
+    ran = project.command("init", "shop/rules.py")
+    suite = read_source(project.path / "shop/rules.checks.yaml").value
+    assert {each["id"]: {**each["rule"], "rule": None} for each in suite["checks"]} == {
+        "order-item": {"rule": None, "callable": "rules.py:OrderItem.model_validate", "style": "raises"},
+        "is-slug": {"rule": None, "callable": "rules.py:is_slug", "style": "predicate"},
+        "check-total": {"rule": None, "callable": "rules.py:check_total", "style": "raises", "fail_on": ["ValueError"]},
+        "lint": {"rule": None, "callable": "rules.py:lint", "style": "violations"},
+        "validate-name": {"rule": None, "callable": "rules.py:validate_name", "style": "raises", "returns": "value"},
+    }
+    assert (suite["pressure"], suite["checks"][0]["why"]) == ("deep", "An item has a count.")
+    assert suite["known_good"][0]["example"] == {"count": 0}
+    assert "validators: Base, is_invalid, check_pair, total." in ran.text
+    assert "in place of each `replace-me`" in ran.text
+    assert project.command("validate", "--report=report.json").code == 1
+    assert "trusted" not in {each["verdict"] for each in by_name(project)[None]["checks"].values()}
+    assert "Nothing was written" in project.command("init", "shop/rules.py").text
+
+
+def test_files_named_for_a_model_are_its_examples(project):
+    project.write("models.py", MODULE.partition("def is_slug")[0])
+    project.write("tests/order_item/valid/one.json", {"count": 1})
+    project.write("tests/order_item/invalid/none.json", {"count": 0})
+    assert "1 good, 1 bad" in project.command("init", "models.py").text
+    assert project.command("validate").code == 0
+
+
+def test_a_module_that_cannot_be_imported_is_refused(project):
+    project.write("broken.py", "import nowhere_to_be_found")
+    ran = project.command("init", "broken.py")
+    assert (ran.code, list(project.path.glob("*.yaml"))) == (2, [])
+    assert "broken.py can't be imported" in ran.text
+    assert "nowhere_to_be_found" in ran.text
