@@ -18,10 +18,11 @@ def threshold_sentence(scores: Scores) -> str:
     parts = [f"the threshold is {exactly(scores.threshold.number)}"]
     if apart.exist:
         parts.append(f"{_range(apart, scores)} separates the examples")
+    elif apart.good.case and apart.bad.case:
+        good, bad = (f"{case} scores {exactly(scores.by_case[case])}" for case in (apart.good.case, apart.bad.case))
+        parts.append(f"none separates the examples (good {good}, bad {bad})")
     else:
-        edges = (("good", apart.good.case), ("bad", apart.bad.case))
-        overlap = ", ".join(f"{kind} {case} scores {exactly(scores.by_case[case])}" for kind, case in edges if case)
-        parts.append(f"none separates the examples ({overlap})")
+        return f"{parts[0]}; a range needs the scores of a good case and of a target"
     if tolerable and tolerable != apart:
         parts.append(f"{_range(tolerable, scores) if tolerable.exist else 'none'} is within tolerance")
     return "; ".join(parts)
