@@ -95,7 +95,7 @@ class Suite:
                     notes.append(f"advisory {line}")
         if judged := [check.id for check in suite.checks if check.rule is None]:
             notes.append(f"judgment checks not applied: {some(judged, 10)}")
-        name = printable(suite.path.name)
+        name = printable(suite.id.address.name)
         if failures:
             raise AssertionError(
                 f"The output fails {count(len(failed), 'check')} of {name}:{listed(failures + notes, 100)}"
@@ -107,7 +107,10 @@ class Suite:
 
 
 def load_suite(path: str | os.PathLike[str]) -> Suite:
-    """Load a suite with the example sets that pair with it. InvalidSuite lists its errors."""
+    """Load a suite with the example sets that pair with it. InvalidSuite lists its errors.
+
+    For a suite with `for_each`, name one match: "schemas.checks.yaml::order".
+    """
     __tracebackhide__ = True
     return Suite(*open_suite(absolute(os.fspath(path))))
 

@@ -37,6 +37,7 @@ def list_findings(arguments: argparse.Namespace, reports: list[Path], console: C
     with refusing_bad_paths():
         check_paths(reports, given)
         selection = select(rest, settings) if rest or not given else Selection(Workspace(named, cwd))
+        selection.add_stray_proposals()
         refuse_losses(reports, selection)
     base = selection.workspace.base
     folders = [path for path in rest if os.path.isdir(path)] if given else [base]
@@ -48,8 +49,9 @@ def list_findings(arguments: argparse.Namespace, reports: list[Path], console: C
     options = Options({**values, "audit": True, "fail-on": arguments.fail_on}, evidence=wants_evidence(reports))
     with contextlib.closing(start_run(selection.workspace, options, cwd)) as active:
         suites = [active.suite_result(entry, progress_bar) for entry in selection.suites]
-        readings = map(selection.workspace.load, selection.suites)
+        readings = [selection.workspace.load(entry) for entry in selection.suites]
         read_by_suites = {path for each in readings if not each.untested for path in each.inputs}
+        found += [path for each in readings if each.untested for path in each.inputs if is_schema(path, files)]
         schemas = list(dict.fromkeys([*named, *(path for path in found if path not in read_by_suites)]))
         suites += [audit_schema(path, base, files, options.fail_on) for path in progress_bar(schemas, unit="schema")]
         result = whole_run(base, suites, *active.left_over(selection))

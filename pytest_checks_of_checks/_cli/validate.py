@@ -53,6 +53,8 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
     with refusing_bad_paths():
         check_paths(reports, given)
         selection = select_with_readers(given, settings, pack_only=arguments.pack_only, changed=arguments.changed)
+        if arguments.audit:
+            selection.add_stray_proposals()
         refuse_losses(reports, selection)
     remove_reports(reports)
     options = Options.of(arguments, "", settings.file, evidence=wants_evidence(reports))

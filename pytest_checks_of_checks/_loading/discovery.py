@@ -42,7 +42,7 @@ _NEVER_SEARCHED = frozenset(
 class Entry:
     """A file of ours. `place` is its suite or set, if there is one to read; `error` is what reading it met.
 
-    A file of reviews or judgments is an entry only when it has no suite.
+    A file of records is an entry only when it has no suite.
     """
 
     path: Path
@@ -131,8 +131,11 @@ def _stray_records(path: Path, files: Files) -> Entry | None:
     except OSError as error:
         cure = f"The file can't be read ({error.strerror}), so it may be another tool's."
     expected = path.with_name(f"{stem}.{kind.lower()}.jsonl")
-    if not any(_is_suite(other, files) for other in _namesakes(path, stem)):
+    suites = list(filter(None, (_suite_at(other, files) for other in _namesakes(path, stem))))
+    if not suites:
         message = f"these {kind} belong to no suite: none in this folder has the stem {stem}. {cure}"
+    elif all(suite.has_for_each for suite in suites):
+        message = f"these {kind} are not read: each match of `for_each` has its own, as {stem}.NAME.{kind}.jsonl."
     elif not (os.path.exists(expected) and os.path.samefile(path, expected)):
         message = f"these {kind.lower()} are not read, since letter case counts. Name the file {expected.name}."
     else:
@@ -140,9 +143,9 @@ def _stray_records(path: Path, files: Files) -> Entry | None:
     return Entry(path, "records", stem, error=DocumentError(printable(message), 1))
 
 
-def _is_suite(path: Path, files: Files) -> bool:
+def _suite_at(path: Path, files: Files) -> Entry | None:
     entry = recognise(path, files, named=True)  # a suite may have any name
-    return bool(entry and entry.kind == "suite" and (entry.place or kind_by_name(path)))
+    return entry if entry and entry.kind == "suite" and (entry.place or kind_by_name(path)) else None
 
 
 def _namesakes(path: Path, stem: str) -> list[Path]:

@@ -1,4 +1,4 @@
-"""Files of reviews and judgments, which count only beside a suite with their stem."""
+"""Files of reviews, judgments and proposals, which count only beside a suite with their stem."""
 
 from __future__ import annotations
 
@@ -11,8 +11,12 @@ from .._base.values import Json
 from .._documents.json_lines import json_lines
 
 RECORD_KINDS = ("reviews", "judgments", "proposals")
-RECORDS_NAME = re.compile(r"(?P<stem>.*)\.(?P<kind>reviews|judgments)\.jsonl", re.IGNORECASE | re.DOTALL)
-_KEYS = ({"reviewer", "verdict", "reviewed/patches"}, {"check", "case", "judge", "answer", "digest"})
+RECORDS_NAME = re.compile(rf"(?P<stem>.*)\.(?P<kind>{'|'.join(RECORD_KINDS)})\.jsonl", re.IGNORECASE | re.DOTALL)
+_KEYS = (
+    {"reviewer", "verdict", "reviewed/patches"},
+    {"check", "case", "judge", "answer", "digest"},
+    {"check", "document", "expect", "by"},
+)
 _LINES_TRIED = 100
 
 

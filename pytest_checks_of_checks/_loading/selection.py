@@ -27,6 +27,7 @@ class Selection:
     unreadable: list[Path] = field(default_factory=list)
     #: The suites with `for_each` of which only some matches are asked for.
     _only: dict[Path, set[str]] = field(default_factory=dict)
+    _stray_proposals: dict[Path, Entry] = field(default_factory=dict)
     _searched_for_records: set[Path] = field(default_factory=set)
 
     def add_match(self, suite: Entry, name: str) -> None:
@@ -39,6 +40,9 @@ class Selection:
         if entry is None:
             if kind_by_name(path) and path not in self.foreign:
                 self.foreign.append(path)
+            return
+        if entry.kind == "records" and path.name.lower().endswith(".proposals.jsonl") and not named:
+            self._stray_proposals[path] = entry
             return
         self.entries[path] = entry
         self._only.pop(path, None)
@@ -62,6 +66,10 @@ class Selection:
         else:
             self.entries[suite.path] = suite
             self._only.pop(suite.path, None)
+
+    def add_stray_proposals(self) -> None:
+        """For an audit, since no other run reads proposals."""
+        self.entries.update(self._stray_proposals)
 
     def add_folder(self, folder: Path, skip: Callable[[Path], bool]) -> None:
         for path in find_files(folder, _refuse_unreadable, skip):

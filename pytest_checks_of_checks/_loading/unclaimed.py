@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
@@ -15,7 +14,6 @@ from .._documents.reading import FORMATS
 from .._documents.source import DocumentError, Place, absolute
 from .._findings.finding import Finding
 from .._findings.problems import Problems
-from .._model.suite import beside
 from .claims import SuiteFolder, file_references
 from .discovery import Entry
 from .for_each import Family
@@ -49,11 +47,6 @@ def unclaimed_errors(family: Family, sets: Sequence[Entry]) -> list[Finding]:
     fix = f"no match of `for_each` in {suite.path.name} claims this file. Correct its name, or list it under `ignore`."
     for path in unclaimed_examples(family, sets, problems):
         problems.add(Place.of_file(path), printable(fix))
-    for kind in RECORD_KINDS:
-        if os.path.exists(path := beside(suite.path, suite.stem, kind)):
-            own = beside(suite.path, next(iter(family.matches.values())).stem, kind)
-            message = f"these {kind} are not read: each match of `for_each` has its own file, such as {own.name}."
-            problems.add(Place.of_file(path, 1), printable(message))
     return problems.errors
 
 

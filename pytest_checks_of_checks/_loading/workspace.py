@@ -56,7 +56,7 @@ class Workspace:
 
     def entry(self, path: Path) -> Entry | None:
         if path not in self._entries:
-            if RECORDS_NAME.fullmatch(path.name) and self.is_record_of_a_match(path):
+            if RECORDS_NAME.fullmatch(path.name) and self._is_record_of_a_match(path):
                 return None
             self._entries[path] = recognise(path, self._files, named=path in self.named)
         return self._entries[path]
@@ -69,7 +69,7 @@ class Workspace:
     def matches(self, entry: Entry) -> dict[str, Entry]:
         return self.family(entry).matches if entry.has_for_each else {}
 
-    def is_record_of_a_match(self, path: Path) -> bool:
+    def _is_record_of_a_match(self, path: Path) -> bool:
         folder = path.parent
         if folder not in self._records_of_matches:
             files = [each for each in neighbours(path) if kind_by_name(each) == "suite" or each in self.named]

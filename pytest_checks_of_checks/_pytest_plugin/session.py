@@ -82,6 +82,8 @@ def _select(config: pytest.Config, workspace: Workspace, given: list[Path], chec
             selection.add_folder(path, skip)
         elif os.path.isfile(path) and path.suffix != ".py":
             _add_file(selection, path, nodes[path])
+    if config.getoption("--checks-audit"):
+        selection.add_stray_proposals()
     return selection
 
 

@@ -153,7 +153,7 @@ class Explainer:
 
     def _write_anew(self, case: Case) -> str:
         suite, output = (
-            shlex.quote(relative(each, self._cwd)) for each in (self._suite.path, case.label.place.source.path)
+            shlex.quote(relative(each, self._cwd)) for each in (self._suite.id.address, case.label.place.source.path)
         )
         return (
             "It records what the check accepted when it was generated, not what is right. If the check is meant to "
@@ -181,7 +181,7 @@ class Explainer:
             message = self._message(headline, self._facts(first), self.trouble(first)[1])
             return message + listed(in_all)
         if row.panel and set(row.cells) == {NOT_ASKED}:
-            command = f"checks-of-checks judge {relative(suite.path, self._cwd)} --judge NAME"
+            command = f"checks-of-checks judge {shlex.quote(relative(suite.id.address, self._cwd))} --judge NAME"
             return self._message(headline, [], f"Record the answers of judges who are not authors: {command}")
         return self._message(headline, [], f"Add a mutation or a known-bad example with `targets: [{check.id}]`.")
 

@@ -158,7 +158,7 @@ def test_a_set_belongs_to_one_match(project):
     [
         ("all.examples.json", 'Give it a ref such as "all.a"'),
         ("all.gone.examples.json", "belongs to no suite"),
-        ("all.reviews.jsonl", "such as all.a.reviews.jsonl"),
+        ("all.reviews.jsonl", "as all.NAME.reviews.jsonl"),
         ("all.gone.reviews.jsonl", "belong to no suite"),
     ],
 )
