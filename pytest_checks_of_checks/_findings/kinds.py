@@ -115,7 +115,7 @@ class Kind(enum.Enum):
     CRASHES = _Entry(
         "crashes",
         "warning",
-        "The check crashes on a document near a known-good example.",
+        "The check crashes on a document near an example.",
         "Make it pass or fail that document.",
         is_optional=True,
     )

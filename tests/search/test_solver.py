@@ -1,13 +1,12 @@
 """The solver alone. Python's jsonschema, which shares no code with it, judges all that it builds."""
 
 import copy
-import json
 
 import jsonschema
 import pytest
 from hypothesis import assume, given
-from hypothesis import strategies as st
-from support import compiled, documents, keys, rule, scalars
+from random_schemas import schemas
+from support import compiled, documents, rule
 
 from pytest_checks_of_checks._base.paths import read, write
 from pytest_checks_of_checks._base.values import MISSING
@@ -170,40 +169,6 @@ def test_progress_counts_the_steps_of_a_route_that_a_value_has(value, steps):
     [clause] = clauses(bundle, formats=True)
     [route] = Solver(bundle, formats=True).routes(clause)
     assert progress_along(route, value) == steps
-
-
-def keywords(options):
-    some = st.lists(st.sampled_from(sorted(options)), min_size=1, max_size=3, unique=True)
-    return some.flatmap(lambda names: st.fixed_dictionaries({name: options[name] for name in names}))
-
-
-SIMPLE = {
-    "type": st.sampled_from(["string", "integer", "number", "boolean", "null", "array", "object"]),
-    "enum": st.lists(scalars, min_size=1, max_size=3, unique_by=json.dumps),
-    "const": scalars,
-    "pattern": st.sampled_from(["^a", "b", "[0-9]"]),
-    "multipleOf": st.sampled_from([2, 3, 0.5]),
-    "uniqueItems": st.just(True),
-    "required": st.lists(keys, min_size=1, max_size=2, unique=True),
-    **dict.fromkeys(["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"], st.integers(-2, 3)),
-    **dict.fromkeys(["minLength", "maxLength", "minItems", "maxItems"], st.integers(0, 3)),
-    **dict.fromkeys(["minProperties", "maxProperties"], st.integers(0, 2)),
-}
-
-
-def nesting(inner):
-    several = st.lists(inner, min_size=1, max_size=3)
-    return keywords(
-        {
-            "properties": st.dictionaries(keys, inner, max_size=2),
-            **dict.fromkeys(["allOf", "anyOf", "oneOf", "prefixItems"], several),
-            **dict.fromkeys(["not", "if", "then", "else", "contains", "propertyNames"], inner),
-            **dict.fromkeys(["items", "additionalProperties"], inner | st.just(False)),
-        }
-    )
-
-
-schemas = st.recursive(keywords(SIMPLE), nesting, max_leaves=5)
 
 
 @given(schemas, documents)

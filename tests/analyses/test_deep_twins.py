@@ -1,0 +1,195 @@
+"""After `suggest`, each slip that a twin stands for turns the run red."""
+
+import os
+import sys
+
+import pytest
+from support import rule, suite_of
+
+from pytest_checks_of_checks._evaluation import cores
+
+SUGGESTED = "s.suggested.examples.json"
+
+
+def deep(spec, good):
+    return {**suite_of(spec, [good]), "pressure": "deep"}
+
+
+def suggest(project, content):
+    project.write("s.checks.json", content)
+    ran = project.command("suggest", "s.checks.json", "--force")
+    assert ran.code == 0, ran.text
+    assert project.validate()["passed"]
+    return ran
+
+
+def unpinned(entry):
+    return [each for each in entry["findings"] if each["kind"] == "unpinned-clause"]
+
+
+def closed(**changes):
+    properties = {
+        "port": {"type": "integer", "maximum": 9},
+        "ratio": {"type": "number"},
+        "mode": {"enum": ["a", "b"]},
+        "code": {"type": "string", "pattern": "^[a-c]+$"},
+        "size": {"anyOf": [{"type": "integer"}, {"type": "number"}, {"type": "string"}]},
+        **changes,
+    }
+    return {"properties": {key: each for key, each in properties.items() if each}, "additionalProperties": False}
+
+
+def test_slips_in_a_schema(project):
+    suggest(project, deep(rule("json_schema", schema=closed()), {"port": 1}))
+    slips = {
+        "integer as number": closed(port={"type": "number", "maximum": 9}),
+        "null allowed": closed(port={"type": ["integer", "null"], "maximum": 9}),
+        "a bound tightened": closed(port={"type": "integer", "maximum": 8}),
+        "number as integer": closed(ratio={"type": "integer"}),
+        "a property lost": closed(ratio=None),
+        "a property made required": {**closed(), "required": ["port"]},
+        "a value lost": closed(mode={"enum": ["a"]}),
+        "an anchor lost": closed(code={"type": "string", "pattern": "^[a-c]+"}),
+        "a branch lost": closed(size={"anyOf": [{"type": "integer"}, {"type": "number"}]}),
+        "anyOf as oneOf": closed(size={"oneOf": closed()["properties"]["size"]["anyOf"]}),
+    }
+    for name, schema in slips.items():
+        assert not project.validate(deep(rule("json_schema", schema=schema), {"port": 1}))["passed"], name
+
+
+def test_slips_in_a_pattern(project):
+    def content(pattern):
+        return deep(rule("pattern_present", "v", pattern=pattern), {"v": "cat-a"})
+
+    suggest(project, content("(?i)^(cat|dog)s?-[a_]+$"))
+    for slip in ("^(cat|dog)s?-[a_]+$", "(?i)^cats?-[a_]+$", "(?i)^(cat|dog)-[a_]+$", "(?i)^(cat|dog)s?-a+$"):
+        assert not project.validate(content(slip))["passed"], slip
+
+
+HELPER = """
+UNITS = ("kg", "lb")
+
+
+def is_unit(name):
+    return name in UNITS
+"""
+FUNCTION = """
+import logging
+
+from units import is_unit
+
+
+def f(d):
+    logging.debug("checking %s", 1)
+    if d["n"] < 0:
+        return False
+    return d["n"] <= 10 and is_unit(d["unit"])
+"""
+MODEL = """
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+
+class Job(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    name: str
+    tries: int = Field(1, le=5)
+    kind: Literal["a", "b"] = "a"
+
+    @field_validator("name")
+    @classmethod
+    def not_root(cls, name):
+        assert name != "root"
+        return name
+"""
+CODE = deep(rule("python", callable="mine.py:f"), {"n": 5, "unit": "kg"})
+
+
+def assert_each_turns_red(project, file, source, slips):
+    for old, new in slips:
+        assert old in source
+        project.write(file, source.replace(old, new))
+        assert project.spawn("--checks-of-checks", "-q").code == 1, new
+    project.write(file, source)
+
+
+def test_slips_in_code_and_in_what_it_reaches(project, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    files = {project.write("mine.py", FUNCTION): FUNCTION, project.write("units.py", HELPER): HELPER}
+    suggest(project, CODE)
+    assert all(path.read_text("utf-8") == source for path, source in files.items())
+    assert_each_turns_red(project, "mine.py", FUNCTION, [("<= 10", "< 10"), ("< 0", "< -99"), (" and ", " or ")])
+    assert_each_turns_red(project, "units.py", HELPER, [('"lb"', "")])
+
+
+def test_slips_in_a_pydantic_model(project, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    project.write("mine.py", MODEL)
+    suggest(project, deep(rule("python", callable="mine.py:Job.model_validate", style="raises"), {"name": "x"}))
+    slips = [("le=5", "lt=5"), ('"forbid"', '"ignore"'), (', "b"]', "]"), ('name != "root"', "True")]
+    assert_each_turns_red(project, "mine.py", MODEL, slips)
+
+
+def test_a_finding_in_code_has_its_file_line_and_diff_and_messages_have_no_twins(project):
+    project.write("mine.py", FUNCTION)
+    project.write("units.py", HELPER)
+    found = unpinned(project.validate(CODE, "--pressure"))
+    [item] = [each for each in found if each["clause"] == "the item `'lb'`"]
+    assert (item["file"], item["line"]) == ("units.py", 2)
+    assert item["diff"] == """- UNITS = ("kg", "lb")\n+ UNITS = ('kg',)"""
+    assert item["witness"]["must_pass"]
+    assert not [each for each in found if "logging" in each.get("diff", "")]
+
+
+@pytest.mark.parametrize("trouble", ["os._exit(0)", "sys.exit(0)", "1 / 0", "time.sleep(600)"])
+def test_a_twin_that_never_answers_is_contained_and_pins_nothing(project, trouble):
+    project.write(
+        "mine.py", f"import os, sys, time\n\ndef f(d):\n    if d is None:\n        x = {trouble}\n    return d\n"
+    )
+    content = {**suite_of(rule("python", callable="mine.py:f"), [True], [False]), "pressure": "deep"}
+    entry = project.validate(content, "--pressure")
+    assert entry["checks"]["c"]["verdict"] == "trusted"
+    [negated] = [each for each in unpinned(entry) if each["clause"].endswith("negated")]
+    assert negated["status"] == "not found"
+
+
+def test_dead_twins_are_explained_and_leave_the_count(project):
+    schema = {"type": "array", "minLength": 1, "$defs": {"unused": {"const": 1}}}
+    ran = suggest(project, deep(rule("json_schema", schema=schema), []))
+    assert "dead: it is in a definition that nothing uses" in ran.text
+    entry = project.validate(None, "--min-pinned=100")
+    assert entry["passed"]
+    assert {(each["status"], each["severity"]) for each in unpinned(entry)} == {("dead", "note")}
+
+
+WIDE = {"properties": {f"p{at}": {"type": "integer", "minimum": at} for at in range(25)}}
+
+
+def test_the_bytes_are_the_same_on_one_core_and_on_several(project, monkeypatch):
+    written = []
+    for count in (1, 3):
+        monkeypatch.setattr(cores, "_usable_cores", lambda count=count: count)
+        suggest(project, deep(rule("json_schema", schema=WIDE), {}))
+        written.append((project.path / SUGGESTED).read_bytes())
+    assert written[0] == written[1]
+
+
+def test_the_work_of_a_process_that_dies_is_done_again(monkeypatch):
+    monkeypatch.setattr(cores, "_usable_cores", lambda: 2)
+    parent = os.getpid()
+
+    def work(job):
+        if job == 2 and os.getpid() != parent:
+            os._exit(1)
+        return job, os.getpid() == parent
+
+    assert list(cores.on_all_cores(work, range(5))) == [(0, False), (1, False), (2, True), (3, False), (4, True)]
+
+
+def test_a_log_gets_a_line_of_progress_now_and_then(project, monkeypatch):
+    monkeypatch.setattr("pytest_checks_of_checks._cli.progress._SECONDS_BETWEEN_LINES", 0)
+    project.validate(deep(rule("enum", "v", values=[1]), {"v": 1}), "--pressure")
+    assert "suite 1 of 1: twin 1 of " in project.last.err
