@@ -79,6 +79,9 @@ class Contrast:
             for way in self._open_ways([change]):
                 self._aim_at(change, way, good)
         self._try(former, None, good)
+        solved = [change for change in self._changes if change.is_solved]
+        if len({way.loosened for way in self.shown}) < 2:  # keywords may also act together in ways that none does alone
+            self._try(self._led(solved, good[:1]), None, good)
         unsolved = [change for change in self._changes if not change.is_solved]
         starts = _spread(good, _EXAMPLES)
         stages = (

@@ -14,7 +14,7 @@ from ...._search.solver.nodes import meets
 from ..clauses import Blame, ChangedClause, RuleChange, Spot
 from .pairs import NEW, OLD, Link, Pair, pair_up
 from .shapes import Shapes, compare_shapes
-from .solving import DifferenceSolver, is_proved_harmless
+from .solving import DifferenceSolver
 
 
 class SchemaChange(RuleChange):
@@ -23,6 +23,7 @@ class SchemaChange(RuleChange):
     def __init__(self, old: Shapes, new: Shapes, path: Steps, spot: Spot) -> None:
         compare_shapes(old, new)
         self._path, self._spot = path, spot
+        self._is_exact = old.is_exact and new.is_exact
         self._pairs = pair_up(old, new)
         self._changes = {change.clause: (pair, change) for pair in self._pairs for change in pair.changes}
         self.clauses = sorted(self._changes, key=lambda each: (each.position.file, each.position.line or 0))
@@ -33,6 +34,11 @@ class SchemaChange(RuleChange):
         near = [next(self._values(document), MISSING) for document in documents]
         for at, value in self.values(clause, near, loosened=loosened != self._spot.inverts):
             yield at, self._spot.lift_aim(Values(self._path, (value,)))
+
+    def leads(self, document: Json) -> Iterator[Aim]:
+        near = next(self._values(document), MISSING)
+        values = (self._solver.any_value(side, near) for side in (OLD, NEW))
+        yield self._spot.lift_aim(Values(self._path, tuple(each for each in values if each is not MISSING)))
 
     def values(self, clause: ChangedClause, near: Sequence[Json], *, loosened: bool) -> Iterator[tuple[int, Json]]:
         return self._solver.values(*self._changes[clause], NEW if loosened else OLD, near)
@@ -64,7 +70,7 @@ class SchemaChange(RuleChange):
                 pending += [(link.pair, (*steps, *below), part) for below, part in _parts(pair, link, value)]
 
     def is_harmless(self, clause: ChangedClause) -> bool:
-        return is_proved_harmless(*self._changes[clause])
+        return self._is_exact and self._solver.is_proved_harmless(*self._changes[clause])
 
 
 def _parts(pair: Pair, link: Link, value: Json) -> list[tuple[Steps, Json]]:

@@ -12,7 +12,7 @@ from ...._schemas.bundle import Location
 from ...._schemas.keywords import REFERENCES
 from ...._schemas.vocabulary import VALIDATING
 from ...._search.solver.choices import all_of
-from ...._search.solver.nodes import NOTHING, Node, nodes_for_index, nodes_for_key, of_type
+from ...._search.solver.nodes import Node, nodes_for_index, nodes_for_key, of_type
 from ..clauses import ChangedClause, edit_text
 from .shapes import UNORDERED, Child, Shapes
 
@@ -171,13 +171,7 @@ class _Comparison:
         own = self._node(side, child) if child else {}
         keyword = str(edge[0])
         if keyword == "properties":
-            return {
-                "properties": {
-                    edge[1]: all_of(*nodes_for_key(node, str(edge[1])))
-                    if child or not self._is_closed(side)
-                    else NOTHING
-                }
-            }
+            return {keyword: {edge[1]: all_of(*nodes_for_key(node, str(edge[1])) or [self._for_other_keys(side)])}}
         if keyword == "prefixItems":
             return {"prefixItems": [*[{}] * int(edge[1]), all_of(*nodes_for_index(node, int(edge[1])))]}
         if keyword == "items":
@@ -188,10 +182,9 @@ class _Comparison:
         if keyword == "patternProperties":
             part = self._named(without=[each[1] for each in edges])
             part["patternProperties"].update({edge[1]: own} if child else {})
-            closed = NOTHING if self._is_closed(NEW) else {}
-            return {**part, "additionalProperties": self._pair.nodes[NEW].get("additionalProperties", closed)}
+            return {**part, "additionalProperties": self._for_other_keys(NEW)}
         if keyword == "additionalProperties":
-            return {**self._named(), keyword: own}
+            return {**self._named(), keyword: self._for_other_keys(side)}
         if child is None:
             return {}
         if keyword == "dependentSchemas":
@@ -203,9 +196,10 @@ class _Comparison:
             return {**self._sides[side].graph.evaluated(self._pair.locations[side]), "additionalProperties": own}
         return {"items" if keyword == "unevaluatedItems" else keyword: own}
 
-    def _is_closed(self, side: int) -> bool:
-        child = self._shapes[side].children.get(("unevaluatedProperties",))
-        return child is not None and self._sides[side].bundle.schema(child.location) is False
+    def _for_other_keys(self, side: int) -> Node:
+        children = self._shapes[side].children
+        child = children.get(("additionalProperties",)) or children.get(("unevaluatedProperties",))
+        return self._node(side, child) if child else {}
 
     def _named(self, without: Sequence[object] = ()) -> Node:
         """The keys that either version describes, with nothing asked of them."""

@@ -58,6 +58,10 @@ class Shapes:
         self._counts_evaluated = any(
             str(edge[0]).startswith("unevaluated") for edges in self._edges.values() for edge, _ in edges
         )
+        references = (key for location in self._edges for key in REFERENCES if key in bundle.keywords(location))
+        is_foreign = any(key[0] in REFERENCES for demands in self._demands.values() for key in demands)
+        #: Whether the solver's nodes say just what the schema says, so that a proof about them counts.
+        self.is_exact = not (self._counts_evaluated or is_foreign) and set(references) <= {"$ref"}
         self.of = {location: Shape(self._demands[location], self._children(location)) for location in self._edges}
         self.root = self._end(bundle.root)
         #: Equal for two schemas, of either version, that say the same. `compare_shapes` fills it.

@@ -21,7 +21,7 @@ from ..pattern_texts import telling_texts
 from .pairs import NEW, OLD, KeywordChange, Link, Pair
 
 _Route: TypeAlias = tuple[tuple[Pair, Link], ...]
-_ROUTES = 5
+_ROUTES, _TURNS = 5, 4
 _LOCAL_BUDGET, _DOCUMENT_BUDGET, _PROOF_BUDGET = 300, 500, 400
 #: Below these, a looser schema may make the whole looser or stricter.
 _EITHER_WAY = ("if", "oneOf")
@@ -37,18 +37,32 @@ class DifferenceSolver:
         self, pair: Pair, change: KeywordChange, passing: int, near: Sequence[Json]
     ) -> Iterator[tuple[int, Json]]:
         """Values that the version `passing` may take alone, each with the index of the one that it was made from."""
-        for is_turned in (False, True):
-            for route in self._routes[pair][: 2 if is_turned else None]:
-                sides = _sides_along(route, passing, is_turned=is_turned)
-                goal = self._goal(pair, change, sides[-1], near) if sides else None
-                if goal is None:
-                    continue
-                goals = [_along(route, sides, goal), {"not": self._root.nodes[1 - passing]}]
-                nearest = _nearest(route, near)
-                for start in self._starts(pair, route, sides, near[nearest]):
-                    value = _solve(goals, start, _DOCUMENT_BUDGET)
-                    if value is not MISSING:
-                        yield nearest, value
+        routes = self._routes[pair]
+        plans: list[tuple[_Route, int | None]] = [(route, None) for route in routes]
+        turns = [(route, at) for route in routes for at, (_, link) in enumerate(route) if link.edge[0] in _EITHER_WAY]
+        for route, turn in [*plans, *turns[:_TURNS]]:
+            sides = _sides_along(route, passing, turn)
+            if (goal := self._goal(pair, change, sides[-1], near)) is None:
+                continue
+            goals = [_along(route, sides, goal), {"not": self._root.nodes[1 - passing]}]
+            nearest = _nearest(route, near)
+            for start in self._starts(pair, route, sides, near[nearest]):
+                if (value := _solve(goals, start, _DOCUMENT_BUDGET)) is not MISSING:
+                    yield nearest, value
+
+    def any_value(self, passing: int, near: Json) -> Json:
+        """One that only that version takes, for whichever reason, or MISSING."""
+        return _solve([self._only_taken_whole(passing)], near, _DOCUMENT_BUDGET)
+
+    def _only_taken_whole(self, side: int) -> Node:
+        return all_of(self._root.nodes[side], {"not": self._root.nodes[1 - side]})
+
+    def is_proved_harmless(self, pair: Pair, change: KeywordChange) -> bool:
+        return all(_is_refuted(_only_taken_by(pair, change, side)) for side in (OLD, NEW)) or self._is_all_harmless
+
+    @cached_property
+    def _is_all_harmless(self) -> bool:
+        return all(_is_refuted(self._only_taken_whole(side)) for side in (OLD, NEW))
 
     def _starts(self, pair: Pair, route: _Route, sides: Sequence[int], example: Json) -> Iterator[Json]:
         """From a value that both versions take, the witness shows this change and no other."""
@@ -86,11 +100,9 @@ class DifferenceSolver:
         return found
 
 
-def is_proved_harmless(pair: Pair, change: KeywordChange) -> bool:
-    if not any(change.parts):  # the solver's nodes don't hold what changed
-        return False
+def _is_refuted(goal: Node) -> bool:
     with contextlib.suppress(RecursionError, UnicodeError):
-        return all(Refuter(_PROOF_BUDGET).refutes([_only_taken_by(pair, change, side)]) for side in (OLD, NEW))
+        return Refuter(_PROOF_BUDGET).refutes([goal])
     return False
 
 
@@ -112,14 +124,11 @@ def _wishes(change: KeywordChange, side: int, near: Sequence[Json]) -> Iterator[
         yield {"enum": ValueSet(by_side[side])}
 
 
-def _sides_along(route: _Route, passing: int, *, is_turned: bool) -> list[int]:
-    """The version that takes the value at each pair. Empty when there is no edge to turn at."""
-    turns = [at for at, (_, link) in enumerate(route) if link.edge[0] in _EITHER_WAY][-1:] if is_turned else []
-    if is_turned and not turns:
-        return []
+def _sides_along(route: _Route, passing: int, turn: int | None) -> list[int]:
+    """The version that takes the value at each pair. It changes at each `not`, and at the link `turn`."""
     sides = [passing]
     for at, (_, link) in enumerate(route):
-        sides.append(1 - sides[-1] if link.edge[0] == "not" or at in turns else sides[-1])
+        sides.append(1 - sides[-1] if link.edge[0] == "not" or at == turn else sides[-1])
     return sides
 
 
