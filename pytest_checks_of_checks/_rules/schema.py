@@ -113,7 +113,12 @@ class JsonSchema(CompiledRule):
         return schema_engine.violations(self.validator, value, self.path)
 
     def excerpts(self) -> list[Excerpt]:
-        return [Excerpt.of(document.place) for document in self.bundle.documents]
+        """Of a large file such as an OpenAPI document, only the parts that it uses."""
+        bundle = self.bundle
+        targets = (target for (origin, _), target in bundle.targets.items() if origin in bundle.reachable)
+        places = dict.fromkeys(map(bundle.place, (bundle.root, *targets)))
+        whole = {place.source for place in places if not place.steps}
+        return [Excerpt.of(place) for place in places if not (place.steps and place.source in whole)]
 
     def clause_twins(self, weaker: bool) -> Iterator[Twin]:
         return SchemaTwins(self.bundle, self.path, self.options["formats"]).basic(weaker=weaker)

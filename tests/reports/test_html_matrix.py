@@ -117,6 +117,12 @@ def test_spaces_and_the_order_around_right_to_left_text_are_kept(show):
     assert old["x"] < new["x"]
 
 
+def test_a_marked_word_keeps_its_place_in_a_right_to_left_sentence(show):
+    dialog = opened(show(mutated("אחד שניים שלושה", {"op": "replace_text", "path": "$", "old": "אחד", "new": "אפס"})))
+    word, sentence = dialog.locator("ins mark").bounding_box(), dialog.locator("ins bdi").bounding_box()
+    assert word["x"] > sentence["x"] + sentence["width"] / 2
+
+
 def test_long_ids_are_whole(show):
     names = [f"a-check-whose-name-goes-on-and-on-for-a-very-long-time-{end}" for end in "abc"]
     page = show(suite(checks=[check(name) for name in names], mutations=[mutation("m" * 90, targets=names)]))

@@ -47,7 +47,8 @@ def test_each_clause_of_a_schema_is_marked(project, show, indent):
     project.write("a.json", json.dumps(SCHEMA, indent=indent).encode("utf-16"))
     waiver = {"finding": "unpinned-clause", "path": "tags", "reason": "Later."}
     page = show(schema_suite(waivers=[waiver]), "--pressure")
-    page.locator(".share a").click()
+    page.locator("[data-twin]", has_text="dead").locator("a.place").click()
+    assert '"minLength": 1' in page.locator(".aimed").inner_text()
     assert marks(page) == {
         '"type": "string"': "pinned",
         '"maxLength": 150': "unpinned",
@@ -66,6 +67,19 @@ def test_code_is_marked_and_the_buttons_step_through_it(project, show):
     assert marks(page) == {"if n < 0:": "pinned", "return False": "pinned", "return n < 100": "unpinned"}
     page.locator("#source .controls .unpinned").click()
     expect(page.locator(".aimed + .twins ins").first).to_contain_text("return n")
+
+
+def test_of_a_large_file_only_the_parts_in_use_are_unfolded(project, show):
+    parts = {f"Other{at}": {"type": "string"} for at in range(20)}
+    parts.update(Pet={"properties": {"age": {"$ref": "#/$defs/Age"}}}, Spare={}, Age={"type": "integer"})
+    project.write("a.json", {"$defs": parts})
+    page = show(suite_of(rule("json_schema", schema="a.json#/$defs/Pet"), [{"age": 1}], [{"age": ""}]))
+    page.locator(".verdicts th a").click()
+    listing = page.locator("#source .listing").first
+    assert ['"Pet"' in listing.inner_text(), '"Age"' in listing.inner_text()] == [True, True]
+    assert '"Other0"' not in listing.inner_text()
+    listing.locator(".fold").first.click()
+    assert '"Other0"' in listing.inner_text()
 
 
 def test_without_pressure_the_source_has_no_marks_and_says_how_to_get_them(project, show):

@@ -27,9 +27,11 @@ class Links:
         """Without a check, the page picks the one that has most to say."""
         return self.to(on=case, of=check)
 
-    def source(self, check: str | None, position: Position) -> str | None:
+    def source(self, check: str | None, position: Position, twin: int | None = None) -> str | None:
         """None where the page doesn't hold that file as a part of that check."""
         source = self.header.sources and self.header.sources.checks.get(check or "")
         if not check or not source or all(excerpt.file != position.file for excerpt in source.excerpts):
             return None
+        if twin is not None:  # its line may differ where the page lays the file out anew
+            return self.to(source=check, twin=str(twin))
         return self.to(source=check, file=relative(position.file, self.header.base), line=str(position.line or ""))

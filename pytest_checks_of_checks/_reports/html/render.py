@@ -20,7 +20,7 @@ from .suite_view import SuiteView
 _HERE = Path(__file__).parent
 _STYLES = ("theme", "page", "tables", "matrix", "listing")
 #: Each uses only those before it.
-_SCRIPTS = ("dom", "address", "listing", "diff", "states", "cell", "matrix", "source", "index", "main")
+_SCRIPTS = ("dom", "address", "listing", "hunks", "diff", "states", "cell", "matrix", "source", "index", "main")
 
 
 def render_html(run: RunResult) -> str:

@@ -60,7 +60,6 @@ function showCell(suite, { on, of }) {
 
 // Opening a cell was a step in the history, unless the page was loaded with it.
 function closeCell() {
-  if (!dialog.open) return;
   dialog.close();
   if (history.state?.isOurs) goBack();
   else amend({ on: "", of: "" });
@@ -71,6 +70,8 @@ dialog.addEventListener("cancel", (event) => {
   event.preventDefault();
   closeCell();
 });
+// A browser may also close it without asking.
+dialog.addEventListener("close", () => !dialog.open && !backwards && address().on && closeCell());
 // Its content covers it whole, so only the backdrop is left. A selection that is dragged out of it is no click.
 let pressed = null;
 dialog.addEventListener("pointerdown", ({ target }) => (pressed = target));

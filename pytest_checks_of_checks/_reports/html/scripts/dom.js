@@ -28,7 +28,7 @@ function isolated(root) {
   const mixed = [];
   while (walker.nextNode()) {
     const node = walker.currentNode;
-    if (node.parentNode.tagName !== "BDI" && RIGHT_TO_LEFT_RUN.test(node.data)) mixed.push(node);
+    if (RIGHT_TO_LEFT_RUN.test(node.data) && !node.parentNode.closest("bdi")) mixed.push(node);
   }
   for (const node of mixed) {
     const pieces = node.data.split(RIGHT_TO_LEFT_RUN).map((piece, at) => (at % 2 ? element("bdi", "", piece) : piece));

@@ -1,8 +1,11 @@
 // Lines of a document or a file, in which stretches that matter less are folded until a click.
 const CONTEXT_LINES = 3;
 
-function lineNode(tag, gutter, ...content) {
-  return element(tag, "line", element("span", "gutter", gutter), element("span", "code", ...content));
+// A line that wraps goes on under its own indentation.
+function lineNode(tag, gutter, text, content = text) {
+  const code = element("span", "code", content);
+  code.style.setProperty("--indent", `${text.search(/[^ ]|$/)}ch`);
+  return element(tag, "line", element("span", "gutter", gutter), code);
 }
 
 // `draw` gives the nodes of one line, and is only asked for those that are shown.

@@ -14,7 +14,9 @@ function makeCurrent(page) {
 }
 
 // Each of these three returns the element to scroll to, if the page should move.
-function openSource(suite, check, { file, line }) {
+function openSource(suite, check, parts) {
+  const named = { file: data.files.findIndex((each) => each.path === parts.file), line: Number(parts.line) };
+  const { file, line } = check.twins.find((each) => String(each.number) === parts.twin) ?? named;
   const key = JSON.stringify([suite.name, check.id, file, line]);
   const isOther = key !== shownSource;
   if (isOther) sourcePage.replaceChildren(isolated(new SourceView(suite, check, data.files, suite.page, { file, line }).root));

@@ -16,13 +16,12 @@ class SourceView {
     Object.assign(this, { suite, check, files, aim });
     this.listed = new Map([...suitePage.querySelectorAll("[data-twin]")].map((node) => [Number(node.dataset.twin), node]));
     this.isShort = check.twins.filter((twin) => twin.status !== "pinned").length <= FEW_TWINS;
-    this.root = element("div", "", this.heading(), this.controls(), check.files.map((each) => this.file(each)));
+    this.root = element("div", "", this.controls(), this.heading(), check.files.map((each) => this.file(each)));
   }
 
   heading() {
     const { suite, check } = this;
     return element("div", "",
-      element("p", "crumbs", link({ suite: suite.name }, "text", suite.name)),
       element("h2", "", element("span", "text", check.id), " ", verdictBadge(check)),
       element("p", "text", check.why),
       element("p", "muted text", `Reason: ${check.reason}. `, link({ suite: suite.name, check: check.id, at: "matrix" }, "", "Show its cases")),
@@ -43,7 +42,8 @@ class SourceView {
       node.title = `Go to the next line with a twin that is ${status}`;
       return node;
     };
-    return tally.length && element("div", "controls", tally.map(([status, number]) => jump(status, number)));
+    const name = link({ suite: this.suite.name }, "text back", this.suite.name);
+    return element("div", "controls", name, tally.map(([status, number]) => jump(status, number)));
   }
 
   goToNext(status) {
@@ -51,6 +51,7 @@ class SourceView {
     const marks = [...this.root.querySelectorAll(`.line button.${status}`)];
     const isLater = (mark) => !current || current.compareDocumentPosition(mark) === Node.DOCUMENT_POSITION_FOLLOWING;
     const mark = marks.find(isLater) ?? marks[0];
+    if (!mark) return;
     const line = mark.closest(".line");
     current?.classList.remove("aimed");
     line.classList.add("aimed");
@@ -66,7 +67,7 @@ class SourceView {
       if (!twinsAt.has(line)) twinsAt.set(line, []);
       twinsAt.get(line).push(twin);
     }
-    const aimed = this.aim.file === path ? Number(this.aim.line) : null;
+    const aimed = this.aim.file === file ? this.aim.line : null;
     const matters = (line) => line === aimed || twinsAt.has(line) || spans.some(([first, last]) => first <= line && line <= last);
     const draw = (at) => this.line(at + 1, lines[at], twinsAt.get(at + 1) ?? [], at + 1 === aimed);
     return element("div", "", element("h3", "text", path), note && element("p", "muted", note), listing(lines.length, (at) => matters(at + 1), draw));
@@ -75,7 +76,7 @@ class SourceView {
   line(number, text, twins, isAimed) {
     const tally = tallyOf(twins);
     const marks = tally.map(([status, count]) => button(`badge ${status}`, statusWords(status, count)));
-    const line = lineNode("div", String(number), text, marks);
+    const line = lineNode("div", String(number), text, [text, ...marks]);
     line.classList.toggle("aimed", isAimed);
     if (!twins.length) return line;
     const [worst] = tally[0];
