@@ -1,7 +1,9 @@
 """The matrix of the HTML report, and its opened cells."""
 
+import random
+
 from playwright.sync_api import expect
-from support import check, example, mutation, rule, shipped, suite, suite_of
+from support import SCHEMAS, check, example, mutation, rule, shipped, suite, suite_of
 
 MISSING_CHECK = check("c", rule("pattern_absent", "$", pattern="refund"))
 
@@ -169,3 +171,25 @@ def test_the_filter_of_problems_brings_the_first_into_view_on_a_phone(show):
     page.fill("[name=case]", "m79")
     assert page.locator(".grid thead a").all_inner_texts() == ["c39"]
     assert page.locator(".grid .miss").first.bounding_box()["x"] < 350
+
+
+def longest_common(one, other):
+    lengths = [0] * (len(other) + 1)
+    for item in one:
+        previous = list(lengths)
+        for at, theirs in enumerate(other, 1):
+            lengths[at] = previous[at - 1] + 1 if item == theirs else max(previous[at], lengths[at - 1])
+    return lengths[-1]
+
+
+def test_a_diff_gives_back_both_sides_and_marks_the_least(browser):
+    chance = random.Random(1)
+    pairs = [[chance.choices("abc", k=chance.randrange(12)) for _ in range(2)] for _ in range(500)]
+    script = (SCHEMAS.parent / "_reports/html/scripts/hunks.js").read_text("utf-8")
+    page = browser.new_page()
+    results = page.evaluate(f"(pairs) => {{ {script}; return pairs.map(([one, other]) => hunks(one, other)); }}", pairs)
+    page.close()
+    for (before, after), hunks in zip(pairs, results, strict=True):
+        for side, items in (("removed", before), ("added", after)):
+            assert [item for hunk in hunks for item in hunk.get("same") or hunk[side]] == items
+        assert sum(len(hunk.get("same", ())) for hunk in hunks) == longest_common(before, after)

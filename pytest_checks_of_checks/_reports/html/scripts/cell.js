@@ -30,7 +30,7 @@ function cellFacts(suite, check, index) {
   const saidLabel = state === STATES.error ? "Error" : "The check said";
   return {
     Result: [element("span", `badge ${state.style}`, `${state.mark} ${state.label}`), item.uncaught && " No check catches this case."],
-    Excused: excuse,
+    Excused: excuse && prose(excuse),
     "What changed": item.change && element("code", "", item.change),
     "About the case": item.why,
     "Must fail at": item.at && element("code", "", item.at),

@@ -102,5 +102,5 @@ class SourceView {
 function pinnedTwin({ clause, diff }) {
   const badge = element("span", "badge pinned", `${TWIN_MARKS.pinned} pinned`);
   const edit = diff.length && element("pre", "edit", diff.map((line) => element(line.startsWith("-") ? "del" : "ins", "", line)));
-  return element("li", "", element("p", "text", badge, ` ${clause}`), edit);
+  return element("li", "", element("p", "text", badge, " ", edit ? prose(clause) : clause), edit);
 }
