@@ -88,6 +88,14 @@ def test_a_change_in_several_places_marks_only_those_lines(show):
     assert dialog.locator("ins").count() == 0
 
 
+def test_a_file_of_several_documents_and_a_mutant_of_one_of_them(project, show):
+    project.write("g.yaml", "title: A\n---\ntitle: B\n")
+    page = show(suite(known_good=[{"file": "g.yaml"}]))
+    assert "Its documents, as a list" in opened(page, "has-title on g.yaml:").inner_text()
+    page.keyboard.press("Escape")
+    expect(opened(page, "no-title@g.yaml#2").locator("del")).to_contain_text("B")
+
+
 def test_changed_words_are_marked_in_long_text(show):
     filler = "Some words that stay. " * 500
     good = f"{filler}We help.{filler}We help.{filler}"
@@ -160,6 +168,9 @@ def test_164_000_cells_are_paged_and_each_page_starts_at_its_top(show):
     page.click("[name=next]")
     assert page.locator("output").inner_text() == "101 to 200 of 4,100 cases"
     assert page.evaluate("document.querySelector('.grid').scrollTop") == 0
+    page.locator(".grid td button").first.focus()
+    page.keyboard.press("ArrowUp")
+    assert page.locator(":focus").get_attribute("aria-label") == "c0 on b49: kills"
     page.fill("[name=case]", "m79@g49")
     assert "f39: is empty" in opened(page, "c39 on m79@g49: kills").inner_text()
 

@@ -1,10 +1,14 @@
 """The page as a whole: what comes first, the index, themes and narrow screens."""
 
+import subprocess
+
 import pytest
 from judging import answers, record, rubric_suite
 from playwright.sync_api import expect
 from support import check, example, mutation, rule, shipped, suite, suite_of
 from test_reports import nasty_suite
+
+from pytest_checks_of_checks._reports.html.wording import code_spans
 
 MISSES = suite(
     checks=[check("fine"), check(spec=rule("present", "other"))], known_good=[example("ok", {"title": "T", "other": 1})]
@@ -47,6 +51,39 @@ def test_the_audit_is_near_the_top(show):
     assert "minItems" in page.locator("[data-at=audit]").inner_text()
     page.locator("[data-at=audit] a.place").first.click()
     assert '"minitems": 1' in page.locator(".aimed").inner_text()
+
+
+def test_backticks_in_a_quoted_value_stay():
+    assert code_spans('`n` is not "`a` or \\"`b`", see `at`') == ["", "n", ' is not "`a` or \\"`b`", see ', "at", ""]
+
+
+def test_changes_come_first_with_their_witness_and_a_command_that_settles_them(project, show):
+    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    project.write("s.checks.json", suite_of(rule("json_schema", schema={"maximum": 5}), [1], [100]))
+    for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Before"]):
+        subprocess.run([*git, *words], cwd=project.path, check=True)
+    page = show(suite_of(rule("json_schema", schema={"maximum": 9}), [1], [100]), "--since=HEAD", "--audit")
+    assert headings(page)[:2] == ["Changes", "Audit"]
+    section = page.locator("[data-at=changes]")
+    assert section.locator(".badge.warning").all_inner_texts() == ["loosened"]
+    assert 5 < int(section.locator("details pre").text_content()) <= 9
+    assert project.command(*section.locator(".command code").inner_text().split()[1:]).code == 0
+    assert show(None, "--since=HEAD").locator("[data-at=changes] .badge.note").all_inner_texts() == ["loosened"]
+
+
+def test_two_schemas_have_their_changes(project, show):
+    project.write("old.json", {"maximum": 5})
+    project.write("new.json", {"maximum": 3})
+    page = show(None, "old.json", "new.json", command="diff")
+    assert page.locator("[data-at=changes] .badge").all_inner_texts() == ["tightened"]
+    assert "1 change to act on" in page.locator(".failures").inner_text()
+
+
+def test_a_run_that_was_cut_short_says_what_did_not_run(project, show):
+    page = show(MISSES)
+    project.pytest("--checks-report=r.html", "-k", "fine")
+    page.reload()
+    assert "Not run: has-title" in page.locator(".failures").inner_text()
 
 
 def test_a_bare_schema_has_its_findings(project, show):

@@ -12,10 +12,10 @@ import jinja2
 from ..._base.text import count, printable
 from ..._base.values import Json
 from ..._results.suite_result import RunResult
-from .. import phrases
+from .. import changes, phrases
 from . import wording
 from .script_data import script_data
-from .suite_view import SuiteView
+from .suite_view import worst_first
 
 _HERE = Path(__file__).parent
 _STYLES = ("theme", "page", "tables", "matrix", "listing")
@@ -24,7 +24,7 @@ _SCRIPTS = ("dom", "address", "listing", "hunks", "diff", "states", "cell", "mat
 
 
 def render_html(run: RunResult) -> str:
-    views = sorted(map(SuiteView, run.suites), key=lambda view: view.rank)
+    views = worst_first(run.suites)
     script = _joined("scripts", _SCRIPTS, "js")
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE / "templates"),
@@ -39,6 +39,7 @@ def render_html(run: RunResult) -> str:
     return environment.get_template("page.html").render(
         run=run,
         views=views,
+        changes_overview=changes.overview(run),
         data=_embedded(script_data(views)),
         style=_joined("styles", _STYLES, "css"),
         script=script,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -14,12 +14,14 @@ from ..._analyses.since import section as since
 from ..._findings.finding import Finding
 from ..._findings.kinds import Kind
 from ..._loading.discovery import suggested_file
-from ..._results.check_result import VERDICTS_BEST_FIRST, Ground
+from ..._results.causes import verdict_cause
 from ..._results.suite_result import RanCheck, SuiteResult
+from ..changes import changes_in
 from ..lines import Screen
+from ..overview import by_standing
 from ..suspicions import suspicions
-from .failures import Failure, failures_of
 from .links import Links
+from .red_items import RedItem, red_items
 from .score_chart import ScoreChart, score_chart
 from .twin_groups import CheckTwins, twins_by_check
 
@@ -45,27 +47,11 @@ class SuiteView:
         """Those that fail the run come first, and then the least trusted."""
         return sorted(self.suite.checks, key=self._check_rank)
 
-    def _check_rank(self, check: RanCheck) -> tuple[bool, int, bool]:
+    def _check_rank(self, check: RanCheck) -> tuple[bool, bool, int]:
         is_red = f"{check.id}::verdict" in self.suite.failures
-        is_only_unproven = check.result.reason.ground is Ground.KILLS_NOTHING
-        return not is_red, -VERDICTS_BEST_FIRST.index(check.result.verdict), is_only_unproven
-
-    @property
-    def rank(self) -> tuple[bool, int, int]:
-        """Worst first: a check that is wrong comes before one that is only unproven."""
-        suite = self.suite
-        counted = suite.checks if suite.passed else [each.check for each in self.failures if each.check]
-        untrusted = [check.result for check in counted if check.result.verdict != "trusted"]
-        signs = [
-            suite.status == "invalid",
-            any(result.verdict == "reject" for result in untrusted),
-            any(result.reason.ground is not Ground.KILLS_NOTHING for result in untrusted),
-            bool(suite.unexcused_uncaught),
-            bool(untrusted),
-            self.is_untested,
-            True,
-        ]
-        return suite.passed, signs.index(True), -len(self.changes) - len(self.suspicions)
+        if check.result.verdict == "trusted":
+            return not is_red, True, 0
+        return not is_red, False, verdict_cause(check.result).weight
 
     @property
     def is_untested(self) -> bool:
@@ -78,8 +64,8 @@ class SuiteView:
         return "untested" if self.is_untested else "passed"
 
     @cached_property
-    def failures(self) -> list[Failure]:
-        return failures_of(self.suite, self.checks)
+    def failures(self) -> list[RedItem]:
+        return red_items(self.suite, self.checks)
 
     @property
     def trusted(self) -> int:
@@ -95,8 +81,7 @@ class SuiteView:
 
     @cached_property
     def changes(self) -> list[Finding]:
-        found = [each for each in self.suite.findings if each.kind in since.KINDS]
-        return sorted(found, key=lambda each: (each.severity == "note", since.KINDS.index(each.kind)))
+        return changes_in(self.suite.findings)
 
     @cached_property
     def twins(self) -> list[CheckTwins]:
@@ -112,21 +97,25 @@ class SuiteView:
 
     @cached_property
     def other_findings(self) -> list[Finding]:
-        """Those that no other section shows."""
-        return [each for each in self.suite.findings if not self._has_own_section(each)]
+        return [each for each in self.suite.findings if self.part_of(each) == "findings"]
 
     @staticmethod
-    def _has_own_section(finding: Finding) -> bool:
-        if finding.kind is Kind.UNPINNED_CLAUSE:
-            return finding.facts is not None
-        return isinstance(finding.facts, Suspicion) or finding.kind in (Kind.UNCOVERED_FIELD, *since.KINDS)
+    def part_of(finding: Finding) -> str:
+        """The name of the section that shows it."""
+        if finding.kind in since.KINDS:
+            return "changes"
+        if isinstance(finding.facts, Suspicion):
+            return "audit"
+        if finding.kind is Kind.UNPINNED_CLAUSE and finding.facts:
+            return "pressure"
+        return "coverage" if finding.kind is Kind.UNCOVERED_FIELD else "findings"
 
     @cached_property
     def parts(self) -> list[Part]:
         return list(self._parts())
 
     def _parts(self) -> Iterator[Part]:
-        if self.since:
+        if self.since or self.changes:
             yield Part("changes", "Changes", len(self.changes))
         if self.suspicions or self.suite.section(AuditSection):
             yield Part("audit", "Audit", len(self.suspicions))
@@ -167,14 +156,17 @@ class SuiteView:
         return any(mark.status == "unpinned" and mark.facts and mark.facts.witness for mark in marks)
 
     @property
-    def has_waived_changes(self) -> bool:
-        return any(each.finding.kind in since.KINDS for each in self.suite.waived)
-
-    @property
     def has_untested_changes(self) -> bool:
-        return any(each.kind in (Kind.LOOSENED, Kind.TIGHTENED) and each.severity != "note" for each in self.changes)
+        kinds = {each.kind for each in self.changes if each.severity == "warning"}
+        return bool(self.since and self.checks and kinds & {Kind.LOOSENED, Kind.TIGHTENED})
 
     @property
     def suggest_since_command(self) -> str:
         assert self.since is not None
         return self.command("suggest", shlex.quote(f"--since={self.since.ref}"))
+
+
+def worst_first(suites: Sequence[SuiteResult]) -> list[SuiteView]:
+    """In the terminal's order. Among equals, those with most changes and audit findings come first."""
+    by_news = sorted(suites, key=lambda each: -len(changes_in(each.findings)) - len(suspicions(each.findings)))
+    return [SuiteView(suite) for group in by_standing(by_news).values() for suite in group]

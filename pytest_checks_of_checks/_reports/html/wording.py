@@ -15,6 +15,7 @@ from ..._results.tolerance import ErrorRates
 
 _MOST_CHARACTERS = 20_000
 _LONG_TEXT = 80
+_VALUE_OR_CODE = re.compile(r'"(?:\\.|[^"\\])*"?|`(?P<code>[^`]+)`')
 
 TWIN_MARKS = {"pinned": "✓", "unpinned": "○", "dead": "†", "waived": "–"}  # noqa: RUF001
 COVERAGE_MEANINGS = {
@@ -25,7 +26,7 @@ COVERAGE_MEANINGS = {
 }
 SINCE_STATUSES = {
     "unchanged": "Nothing that this suite rests on has changed.",
-    "changed": "Its files changed, but no change in meaning was found.",
+    "changed": "It was edited, with nothing to report.",
     "new": "This suite is new, so there is nothing to compare it with.",
     "not-compared": "The two versions couldn't be compared.",
 }
@@ -46,8 +47,13 @@ def reason_pieces(reason: Reason) -> list[Piece]:
 
 
 def code_spans(sentence: str) -> list[str]:
-    """Every second piece was in backticks."""
-    return re.split(r"`([^`]+)`", sentence)
+    """Every second piece was in backticks. Those inside a quoted value are the user's, and stay."""
+    pieces, done = [], 0
+    for match in _VALUE_OR_CODE.finditer(sentence):
+        if match["code"]:
+            pieces += [sentence[done : match.start()], match["code"]]
+            done = match.end()
+    return [*pieces, sentence[done:]]
 
 
 def tolerance(rates: ErrorRates) -> str:
