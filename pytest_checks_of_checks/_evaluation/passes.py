@@ -6,7 +6,8 @@ import math
 from collections.abc import Iterable, Sequence
 
 from .._base.answers import CheckError, Objection
-from .._base.paths import is_under
+from .._base.paths import is_under, read
+from .._base.several import SeveralDocuments
 from .._model.row import ELSEWHERE, ERROR, FAIL, NOT_ASKED, PASS
 from .._model.suite import Check, Label, LoadedSuite
 from .runner import Failure, Reply, Runner, Trouble
@@ -41,6 +42,18 @@ class Pass:
                 self.record_failure(index, reply.failure)
             else:
                 cells[index] = FAIL if reply.objections else PASS
+
+    def run_sharing(self, runner: Runner, order: Iterable[int], round_number: int, values: Sequence[int]) -> None:
+        """The same, but a rule that reads one place is asked once for all the cases that share what is there."""
+        cells, labels = self.cells, self._labels
+        answers: dict[int, int] = {}
+        for index in order:
+            if values[index] in answers and index not in labels and not runner.strikes:
+                cells[index] = answers[values[index]]
+                continue
+            self.run(runner, (index,), round_number)
+            if cells[index] != ERROR and index not in labels:
+                answers[values[index]] = cells[index]
 
     def record_failure(self, index: int, failure: Failure) -> None:
         self.cells[index] = ERROR
@@ -80,6 +93,18 @@ class Pass:
             self.record_failure(index, Failure(Trouble.ERROR, f"in `because`, {error}"))
         else:
             self.cells[index] = FAIL if is_right else ELSEWHERE
+
+
+def values_read(suite: LoadedSuite, check: Check) -> list[int] | None:
+    """For each case, the identity of the one value that decides a built-in rule's answer. None for other checks.
+
+    A mutant holds the very objects of its example everywhere but at its change.
+    """
+    rule = check.rule
+    if rule is None or check.runs_user_code or "path" not in rule.keys or not rule.path:
+        return None
+    path = rule.path
+    return [id(each if type(each) is SeveralDocuments else read(each, path)) for each in suite.documents]
 
 
 def _is_as_labelled(objection: Objection, label: Label) -> bool:

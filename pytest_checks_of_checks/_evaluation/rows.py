@@ -12,7 +12,7 @@ from .._model.row import ELSEWHERE, FAIL, PASS, Row
 from .._model.suite import Check, LoadedSuite
 from .._rules.applying import objections
 from .._rules.base import Twin
-from .passes import Pass
+from .passes import Pass, values_read
 from .requests import SentRule
 from .runner import Failure, Runner, Trouble
 from .runners import Runners
@@ -56,8 +56,13 @@ class _Passes:
         self._first, self._second = Pass(suite, check), Pass(suite, check)
 
     def run_here(self) -> None:
-        self._first.run(self._here, self._order, _FIRST)
-        self._second.run(self._here, reversed(self._order), _SECOND)
+        values = values_read(self._suite, self._check)
+        if values is None:
+            self._first.run(self._here, self._order, _FIRST)
+            self._second.run(self._here, reversed(self._order), _SECOND)
+        else:
+            self._first.run_sharing(self._here, self._order, _FIRST, values)
+            self._second.run_sharing(self._here, reversed(self._order), _SECOND, values)
 
     def run_supervised_first(self) -> None:
         """That names the cases that would end this process, which are then not run in it."""

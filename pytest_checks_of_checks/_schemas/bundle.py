@@ -52,6 +52,12 @@ class Document:
     dialect: Dialect | None = None
 
 
+class _Reached(NamedTuple):
+    schema: Json
+    keywords: dict[str, Json]
+    edges: list[tuple[Steps, Location]]
+
+
 class Bundle:
     def __init__(
         self, context: SchemaFiles, root: Place, pointer: Steps, known: list[Source], dialect: Dialect | None = None
@@ -64,14 +70,20 @@ class Bundle:
         #: Every schema that validation can reach, in the order of first reach.
         self.reachable: dict[Location, None] = {}
         self.targets: dict[tuple[Location, str], Location] = {}
+        #: Of the reachable schemas, which everything goes through many times.
+        self._reached: dict[Location, _Reached] = {}
         first = self._add(root, LATEST, dialect or dialect_of_holder(read(root.source.value, root.steps), pointer))
         self.root = self._at_pointer(Location(first, ()), pointer) or Location(first, ())
         self._reach()
 
     def schema(self, location: Location) -> Json:
+        if reached := self._reached.get(location):
+            return reached.schema
         return read(self.documents[location.document].original, location.steps)
 
     def keywords(self, location: Location) -> dict[str, Json]:
+        if reached := self._reached.get(location):
+            return reached.keywords
         schema = self.schema(location)
         return in_effect(schema, self.documents[location.document].draft) if isinstance(schema, dict) else {}
 
@@ -81,11 +93,13 @@ class Bundle:
 
     def edges(self, location: Location) -> Iterator[tuple[Steps, Location]]:
         """The schemas that this one applies, each with the keyword (and name or index) that does so."""
-        for keyword in REFERENCES:
-            if (location, keyword) in self.targets:
-                yield (keyword,), self.targets[location, keyword]
-        for steps, _ in subschemas(self.keywords(location)):
-            yield steps, location.below(steps)
+        reached = self._reached.get(location)
+        return iter(reached.edges if reached else self._edges(location, self.keywords(location)))
+
+    def _edges(self, location: Location, keywords: dict[str, Json]) -> list[tuple[Steps, Location]]:
+        linked = [keyword for keyword in REFERENCES if keyword in keywords and (location, keyword) in self.targets]
+        edges: list[tuple[Steps, Location]] = [((keyword,), self.targets[location, keyword]) for keyword in linked]
+        return edges + [(steps, location.below(steps)) for steps, _ in subschemas(keywords)]
 
     def address(self, location: Location) -> str:
         resource = self._resource(location)
@@ -162,7 +176,9 @@ class Bundle:
             for keyword in REFERENCES:
                 if isinstance(keywords.get(keyword), str):
                     self._link(location, keyword, keywords[keyword], copy)
-            pending.extend(target for _, target in self.edges(location))
+            edges = self._edges(location, keywords)
+            self._reached[location] = _Reached(self.schema(location), keywords, edges)
+            pending += [target for _, target in edges]
             if "$dynamicRef" in keywords:  # it may land on any anchor of that name
                 name = str(keywords["$dynamicRef"]).partition("#")[2]
                 for index, document in enumerate(self.documents):
@@ -248,9 +264,9 @@ class Bundle:
 def _drop_annotations(schema: Json) -> None:
     """A slip in one of these shouldn't make a working schema invalid."""
     if isinstance(schema, dict):
-        for key in ANNOTATIONS:
-            if not isinstance(schema.get(key), dict):
-                schema.pop(key, None)
+        for key in schema.keys() & ANNOTATIONS:
+            if not isinstance(schema[key], dict):
+                del schema[key]
 
 
 def _id_of(schema: Json) -> str | None:

@@ -63,11 +63,10 @@ def is_in_place(edge: Steps) -> bool:
 
 def subschemas(schema: dict[str, Json], *, definitions: bool = False) -> Iterator[tuple[Steps, Json]]:
     for keyword, value in schema.items():
-        found: list[tuple[Steps, Json]] = []
-        if isinstance(value, dict) and (keyword in _MAPS or (definitions and keyword in DEFINITIONS)):
-            found = [((keyword, name), each) for name, each in value.items()]
-        elif keyword in _ONE_OR_LIST and isinstance(value, list):
-            found = [((keyword, index), each) for index, each in enumerate(value)]
-        elif keyword in _ONE_OR_LIST:
-            found = [((keyword,), value)]
-        yield from ((steps, each) for steps, each in found if isinstance(each, (dict, bool)))
+        if keyword in _ONE_OR_LIST:
+            if isinstance(value, list):
+                yield from (((keyword, at), each) for at, each in enumerate(value) if isinstance(each, (dict, bool)))
+            elif isinstance(value, (dict, bool)):
+                yield (keyword,), value
+        elif (keyword in _MAPS or (definitions and keyword in DEFINITIONS)) and isinstance(value, dict):
+            yield from (((keyword, name), each) for name, each in value.items() if isinstance(each, (dict, bool)))
