@@ -1,11 +1,15 @@
 """Speed and memory, as ratios measured in one run: python benchmarks/speed.py
 
-With CHECKS_CORPUS set, it also times the corpus beside Python's jsonschema and, where
-SOURCEMETA_JSONSCHEMA names its program, beside Sourcemeta's `jsonschema test`.
+With CHECKS_CORPUS set, it also times the corpus beside Python's jsonschema and Sourcemeta's
+`jsonschema test`. SOURCEMETA_JSONSCHEMA may name that program. Arguments choose parts, such as `sheet`.
 """
 
+import csv
+import importlib.util
 import json
 import os
+import platform
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -77,19 +81,19 @@ def largest_suite(root):
     verdicts = [*PYTEST, *PLUGIN, "--checks-items=verdicts"]
     cost(verdicts, large)  # compiles the bytecode
     base, one, ten = compare((PYTEST, empty), (verdicts, large), (verdicts, larger), rounds=5)
-    show("164,000 cells / an empty pytest run, CPU", f"{one.cpu / base.cpu:.1f}", "at most 6")
+    show("164,000 cells / an empty pytest run, CPU", f"{one.cpu / base.cpu:.2f}", "at most 3.0")
     show("164,000 cells, peak MB", f"{one.megabytes:.0f}", "under 150")
     show("ten times the examples / that, CPU", f"{ten.cpu / one.cpu:.1f}", "at most 11")
     show("ten times the examples / that, memory", f"{ten.megabytes / one.megabytes:.1f}", "at most 10")
-    without, beside = compare((PYTEST, empty), ([*PYTEST, *PLUGIN], empty), rounds=61)
+    without, beside = compare((PYTEST, empty), ([*PYTEST, *PLUGIN], empty), rounds=41)
     show("pytest without the flag / without the plugin, CPU", f"{beside.cpu / without.cpu:.3f}", "at most 1.03")
 
 
 def many_items(root):
     tests = "import pytest\n@pytest.mark.parametrize('n', range(10_000))\ndef test(n): pass"
     plain, ours = folder(root, "parametrized", {"test_many.py": tests}), folder(root, "items", grid(6, 4, 40))
-    theirs, own = compare((PYTEST, plain), ([*PYTEST, *PLUGIN, "--checks-of-checks"], ours), rounds=5)
-    show("10,000 case items / as many parametrized tests, CPU", f"{own.cpu / theirs.cpu:.2f}", "at most 0.9")
+    theirs, own = compare((PYTEST, plain), ([*PYTEST, *PLUGIN, "--checks-of-checks"], ours), rounds=3)
+    show("10,000 case items / as many parametrized tests, CPU", f"{own.cpu / theirs.cpu:.2f}", "at most 0.75")
 
 
 def slow_checks(root):
@@ -99,7 +103,7 @@ def slow_checks(root):
     path = folder(root, "slow", {"slow.py": SLOW_CHECK, "s.checks.json": suite})
     serial = [*PYTEST, *PLUGIN, "--checks-of-checks"]
     one, two = compare((serial, path), ([*serial, "-p", "xdist.plugin", "-n2", "--dist=loadscope"], path), rounds=1)
-    show("slow Python checks, serial / -n2 --dist loadscope, wall", f"{one.wall / two.wall:.2f}", "at least 1.6")
+    show("slow Python checks, serial / -n2 --dist loadscope, wall", f"{one.wall / two.wall:.2f}", "at least 1.7")
     show("calls of a check for each cell", f"{len((path / 'calls').read_text()) / (2 * 8 * 20):.2f}", "exactly 2")
 
 
@@ -112,6 +116,38 @@ def sweep(root):
             file.writelines(f'{{"f0": "Reply {n}", "f1": "{"rss" if n % 10 else "ftp"}"}}\n' for n in range(count))
     few, many = (cost([*COMMAND, "sweep", "s.checks.json", f"{count}.jsonl"], path, 1) for count in (10_000, 1_000_000))
     show("sweep of 1,000,000 lines / of 10,000, memory", f"{many.megabytes / few.megabytes:.2f}", "flat")
+
+
+def sheet(root):
+    """Without `key`, each row has to be found by its document."""
+
+    def importing(rows):
+        documents = [{"reply": f"Reply {n}", "tags": ["a", n]} for n in range(rows)]
+        examples = [{"id": str(n), "example": each} for n, each in enumerate(documents)]
+        suite = {"checks": [{"id": "polite", "why": "w", "rubric_item": "It is polite."}], "known_good": examples}
+        path = folder(root, f"sheet-{rows}", {"s.checks.json": suite})
+        with open(path / "sheet.csv", "w", newline="") as file:
+            csv.writer(file).writerows([("document", "answer"), *((json.dumps(each), "pass") for each in documents)])
+        costs = []
+        for _ in range(5):
+            costs.append(cost([*COMMAND, "judge", "s.checks.json", "--judge=a", "--import=sheet.csv"], path).cpu)
+            answers = path / "s.judgments.jsonl"
+            assert len(answers.read_text().splitlines()) == rows
+            answers.unlink()
+        return statistics.median(costs)
+
+    few, many = importing(200), importing(2_000)
+    show("a sheet without `key`, 2,000 rows / 200, CPU", f"{many / few:.1f}", "at most 10")
+
+
+def sourcemeta_program():
+    """The native one. The launcher that its package installs would add Python's start to its time."""
+    if named := os.environ.get("SOURCEMETA_JSONSCHEMA"):
+        return named
+    package = importlib.util.find_spec("sourcemeta_jsonschema")
+    machine = platform.machine().lower().replace("aarch64", "arm64")
+    program = package and Path(package.submodule_search_locations[0], f"jsonschema-{sys.platform}-{machine}")
+    return str(program) if program and program.is_file() else None
 
 
 def corpus(root):
@@ -129,7 +165,7 @@ def corpus(root):
     path = folder(root, "corpus", {**files, "cases.json": cases})
     own, loop = compare(([*COMMAND, "validate"], path), ([sys.executable, "loop.py"], path), rounds=5)
     show(f"{len(cases)} schemas, `validate` / one loop over Python's jsonschema, CPU", f"{own.cpu / loop.cpu:.2f}")
-    if program := os.environ.get("SOURCEMETA_JSONSCHEMA"):
+    if program := sourcemeta_program():
         tests = [file.name for file in sorted(path.glob("*.test.json"))]
         taken = [
             name
@@ -137,12 +173,15 @@ def corpus(root):
             if not subprocess.run([program, "test", name], cwd=path, capture_output=True).returncode
         ]
         suites = [name.replace(".test.", ".checks.") for name in taken]
-        own, theirs = compare(([*COMMAND, "validate", *suites], path), ([program, "test", *taken], path), rounds=5)
-        show(f"the {len(taken)} that it takes, `validate` / Sourcemeta's `test`, CPU", f"{own.cpu / theirs.cpu:.2f}")
+        own, theirs = compare(([*COMMAND, "validate", *suites], path), ([program, "test", *taken], path), rounds=11)
+        what = f"the {len(taken)} that it takes, `validate` / Sourcemeta's `test`, CPU"
+        show(what, f"{own.cpu / theirs.cpu:.2f}", "at most 1.8")
+    else:
+        show("`validate` / Sourcemeta's `test`", "not run", "install sourcemeta-jsonschema")
 
 
 if __name__ == "__main__":
-    parts = [largest_suite, many_items, slow_checks, sweep]
+    parts = [largest_suite, many_items, slow_checks, sweep, sheet]
     if "CHECKS_CORPUS" in os.environ:
         parts.append(corpus)
     if chosen := sys.argv[1:]:

@@ -38,7 +38,8 @@ _AUTHORITY = re.compile(r"[^\s/?#]*")
 _PATH = re.compile(r"""(?:/[^\s?#,;"'<>()\[\]|\u3001\u3002\uff0c]*)?""")
 # It ends at punctuation, but for a semicolon that a browser would keep inside a name.
 _HOST_AND_PORT = re.compile(r"""(?:\[[^\]]*\]|;(?=[\w-]+\.)|[^;"'<>`()\[\]|\u2013-\u2023\u2026\u3001\uff0c\uff09])*""")
-_UNSPACED_SCRIPTS = re.compile("[\u0e00-\u0eff\u2e80-\ud7ff\uff00-\uffef]")
+#: Slow to compile, so that waits for text that needs it.
+_UNSPACED_SCRIPTS = "[\u0e00-\u0eff\u2e80-\ud7ff\uff00-\uffef]"
 _NEXT_SCHEME = re.compile(r",[a-z][a-z0-9+]*:$", re.IGNORECASE)
 _IPV4 = re.compile(r"(?<![^\W_])(?<!\w\.)(?:[0-9]{1,3}\.){3}[0-9]{1,3}(?!\w|\.[0-9])")
 _DOTTED_NAME = re.compile(r"(?<![\w-])[\w-]+(?:\.[\w-]+)+")
@@ -81,7 +82,8 @@ def hosts_in(text: str) -> Iterator[str]:
             position = end + len(_match(_PATH, text, end))
     prose = " ".join([*outside_urls, text[position:]])
     # Chinese, Japanese, Korean and Thai put no space around a name.
-    for reading in dict.fromkeys([prose, _UNSPACED_SCRIPTS.sub(" ", prose)]):
+    spaced = prose if prose.isascii() else re.sub(_UNSPACED_SCRIPTS, " ", prose)
+    for reading in dict.fromkeys([prose, spaced]):
         yield from _bare_hosts(reading)
 
 
