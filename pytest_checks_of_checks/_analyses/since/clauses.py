@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..._base.several import SeveralDocuments
@@ -13,8 +14,10 @@ from ..._documents.source import Position
 from ..._patterns.edits import quoted
 from ..._rules.aims import Aim
 from ..._rules.combinators import Holder
+from ..._usercode.constants import Constants
 
 _CONTEXT = 20
+_HINTS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,8 @@ class ChangedClause:
     rewrite: object = None
     #: It may have nothing to do with the check, so only a witness makes it worth a word.
     is_doubtful: bool = False
+    #: What the edit says, where nothing more is known of it.
+    hints: Constants = field(default_factory=Constants)
 
 
 class Blame(NamedTuple):
@@ -92,6 +97,13 @@ class RuleChange:
     def is_harmless(self, clause: ChangedClause) -> bool:
         """Whether it is proved to change no answer."""
         return False
+
+
+def hints_in(text: str) -> Constants:
+    """The quoted texts, lines, words and numbers of an edit in any language."""
+    texts = [*re.findall(r'"([^"\n]+)"', text), *map(str.strip, text.splitlines()), *re.findall(r"[\w-]+", text)]
+    numbers = (float(each) if "." in each else int(each) for each in re.findall(r"-?[0-9]{1,15}(?:\.[0-9]+)?", text))
+    return Constants(tuple(dict.fromkeys(filter(None, texts)))[:_HINTS], tuple(dict.fromkeys(numbers))[:_HINTS])
 
 
 def edit_text(name: str, old: Json, new: Json) -> str:

@@ -17,7 +17,7 @@ from ..._search.proposals import Sources
 from ..._search.separation import Proposal, distinct, find, separates
 from .clauses import Blame, ChangedClause, RuleChange
 from .oddities import oddities
-from .rule_changes import Versions
+from .rule_changes import BothProbers, Versions
 
 _TRIES_ALONE, _AIMED_TRIES = 1, 60
 _COMPARED = 40
@@ -49,7 +49,7 @@ class Contrast:
     def __init__(self, versions: Versions, changes: Sequence[RuleChange], *, is_slow: bool = False) -> None:
         self._versions, self._changes = versions, changes
         self.old, self.new = versions.old.whole(), versions.new.whole()
-        self._sources = Sources(versions.new)
+        self._sources = Sources(BothProbers(versions))
         self._clauses = [clause for change in changes for clause in change.clauses]
         #: For a document that no clause explains.
         self.whole = ChangedClause(versions.new.rule.place.position, "several changes together")

@@ -7,16 +7,18 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..._base.paths import format_path, parse_path, read
+from ..._base.text import show
 from ..._base.values import MISSING, Json, equal, identity
+from ..._evaluation.runner import Runner
 from ..._evaluation.runners import Prober
-from ..._rules.aims import Aim, Telling, Values
+from ..._rules.aims import Aim, Hinted, Telling, Values
 from ..._rules.base import CompiledRule, WithAnswer
 from ..._rules.combinators import All, Holder, When
 from ..._rules.edits import Edit
 from ..._rules.patterns import PatternAbsent, PatternPresent, strings_under
 from ..._rules.python import Python
 from ..._rules.schema import JsonSchema
-from .clauses import Blame, ChangedClause, RuleChange, Spot, edit_text
+from .clauses import Blame, ChangedClause, RuleChange, Spot, edit_text, hints_in
 from .code.change import CodeChange
 from .code.outline import CodeOutline, code_outline
 from .pattern_texts import pattern_change
@@ -32,6 +34,7 @@ _NOT_COMPARED = {
     "python": {"twins"},
     "command": {"timeout"},
 }
+_LONGEST_HINT = 2000
 _UNORDERED = {("enum", "values"), ("each_has", "fields"), ("command", "fail_codes")}
 
 
@@ -44,6 +47,17 @@ class Versions:
     old_code: Mapping[Route, CodeOutline] = field(default_factory=dict)
     #: For a rule that runs the user's code: the changes to files that it may read.
     changed_files: Callable[[CompiledRule], Sequence[ChangedClause]] = lambda rule: ()
+
+
+class BothProbers(Prober):
+    """The new version's, which also runs the old one's parts, since an aim may name those."""
+
+    def __init__(self, versions: Versions) -> None:
+        self.check, self.rule = versions.new.check, versions.new.rule
+        self._owners = {rule: prober for prober in (versions.old, versions.new) for rule in prober.rule.tree()}
+
+    def part(self, rule: CompiledRule) -> Runner:
+        return self._owners[rule].part(rule)
 
 
 class _Old(NamedTuple):
@@ -80,6 +94,8 @@ class WholeRuleChange(RuleChange):
             yield Telling(new.path, pattern_change(old.pattern.text, new.pattern.text, texts[:2]))
         if isinstance(old, When) and isinstance(new, When):
             yield from (WithAnswer(Values(each.path, tuple(each.triggers.values)), new.children) for each in (old, new))
+        if new is not None and new.runs_user_code:
+            yield from (Hinted(new.path, clause.hints) for clause in self.clauses)
         for rule in filter(None, self._rules):
             yield from rule.aims()
 
@@ -126,7 +142,10 @@ def _changes(versions: Versions, old: _Old, new: CompiledRule, spot: Spot) -> It
     clauses = list(versions.changed_files(new)) if new.runs_user_code else []
     if edited:
         edits = (edit_text(key, _written(old.rule, key), _written(new, key)) for key in edited)
-        clauses.insert(0, ChangedClause((new.place / edited[0]).position, "; ".join(edits)))
+        hints = hints_in(
+            " ".join(show(_written(rule, key), _LONGEST_HINT) for rule in (old.rule, new) for key in edited)
+        )
+        clauses.insert(0, ChangedClause((new.place / edited[0]).position, "; ".join(edits), hints=hints))
     if isinstance(new, Holder):
         yield from _of_children(versions, old, new, spot)
     yield WholeRuleChange(versions, (old.rule, new), spot, clauses)

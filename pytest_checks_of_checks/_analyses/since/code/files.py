@@ -16,7 +16,7 @@ from ...._rules.base import CompiledRule
 from ...._rules.command import Command
 from ...._rules.python import Python
 from ...._usercode.own_modules import own_modules
-from ..clauses import ChangedClause
+from ..clauses import ChangedClause, hints_in
 from ..earlier import Earlier, reading_context
 from ..git import History, is_shared
 from .outline import meaning_of
@@ -41,13 +41,7 @@ class ChangedFiles:
         if not compared:
             sure |= imported
         files = [*sorted(sure - compared), *sorted(possible - sure - compared)]
-        return [
-            ChangedClause(
-                Position(file, self._first_changed_line(file)), f"{file.name} changed", is_doubtful=file not in sure
-            )
-            for file in files
-            if self._has_changed(file)
-        ]
+        return [self._clause(file, is_doubtful=file not in sure) for file in files if self._has_changed(file)]
 
     def _named_by(self, rule: CompiledRule) -> set[Path]:
         context = reading_context(self._suite.project)
@@ -64,17 +58,13 @@ class ChangedFiles:
                 yield file
 
     def _settings_of(self, rule: Command) -> Iterator[Path]:
-        """Those in the folders above the suite that have a usual name, or the program's."""
-        programs = {Path(word).stem for word in rule.argv[:3] if len(Path(word).stem) > 2}
-        for folder in (rule.folder, *rule.folder.parents):
-            if self._history.name_of(folder / "any") is None:
-                return
-            prefix = self._history.name_of(folder / "any") or ""
-            old = {name for name in self._history.deleted if name.rpartition("/")[0] == prefix.rpartition("/")[0]}
-            for file in {*folder.iterdir(), *(self._history.root / name for name in old)}:
-                is_its_own = file.name.lstrip(".").startswith(tuple(programs)) and not kind_by_name(file)
-                if (is_its_own or file.name in _SHARED_SETTINGS) and not file.is_dir():
-                    yield file
+        """The edited files, in the folders above the suite, that have a usual name or start with the program's."""
+        programs = tuple(Path(word).stem for word in rule.argv[:3] if len(Path(word).stem) > 2)
+        for name in (*self._history.changed, *self._history.added):
+            file = self._history.root / name
+            is_its_own = file.name.lstrip(".").startswith(programs) and file not in self._suite.inputs
+            if rule.folder.is_relative_to(file.parent) and (is_its_own or file.name in _SHARED_SETTINGS):
+                yield file
 
     def _versions(self, file: Path) -> list[bytes]:
         return [each.read_bytes() if each.is_file() else b"" for each in (self._earlier.trees.in_old(file), file)]
@@ -85,6 +75,9 @@ class ChangedFiles:
         old, new = self._versions(file)
         return meaning_of(old) != meaning_of(new) if file.suffix == ".py" else old != new
 
-    def _first_changed_line(self, file: Path) -> int | None:
-        old, new = (data.splitlines() for data in self._versions(file))
-        return min(shared_start(old, new) + 1, len(new)) or None
+    def _clause(self, file: Path, *, is_doubtful: bool) -> ChangedClause:
+        old, new = (data.decode(errors="replace").splitlines() for data in self._versions(file))
+        shared = set(old) & set(new)
+        hints = hints_in("\n".join(line for line in (*new, *old) if line not in shared))
+        position = Position(file, min(shared_start(old, new) + 1, len(new)) or None)
+        return ChangedClause(position, f"{file.name} changed", is_doubtful=is_doubtful, hints=hints)

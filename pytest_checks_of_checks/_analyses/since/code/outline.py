@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 from ...._base.values import Json
 from ...._rules.python import Python
-from ...._usercode.constants import is_message
 from ...._usercode.models import model_schemas
 from ...._usercode.reach import OwnModule
+from .wording import WithoutWording
 
-_WORDING = ("description", "title", "examples")
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
@@ -48,19 +47,21 @@ class CodeOutline:
 
 
 def code_outline(rule: Python) -> CodeOutline:
-    return CodeOutline(tuple(map(_module_outline, rule.modules)), tuple(model_schemas(rule.function)))
+    reporter = rule.function.names[-1] if rule.style == "violations" else None
+    modules = tuple(_module_outline(module, reporter) for module in rule.modules)
+    return CodeOutline(modules, tuple(model_schemas(rule.function)))
 
 
 def meaning_of(source: bytes) -> str | bytes:
     """Of a whole file."""
     try:
-        return ast.dump(_WithoutWording().visit(ast.parse(source)))
+        return ast.dump(WithoutWording().visit(ast.parse(source)))
     except (SyntaxError, ValueError):
         return source
 
 
-def _module_outline(module: OwnModule) -> ModuleOutline:
-    tree = _WithoutWording().visit(ast.parse(module.source))
+def _module_outline(module: OwnModule, reporter: str | None) -> ModuleOutline:
+    tree = WithoutWording(reporter).visit(ast.parse(module.source))
     reached = {statement.lineno for statement in module.reached}
     used = {node.id for statement in module.reached for node in ast.walk(statement) if isinstance(node, ast.Name)}
     statements = list(_that_matter(tree.body, reached, used))
@@ -127,42 +128,3 @@ def _anonymous(statement: ast.stmt) -> ast.stmt:
     for each in names:
         each.id = numbers.get(each.id, each.id)
     return statement
-
-
-def _is_text(node: ast.AST | None) -> bool:
-    return isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, str))
-
-
-class _WithoutWording(ast.NodeTransformer):
-    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
-        if _is_text(node.value):
-            return None
-        is_logging = isinstance(node.value, ast.Call) and is_message(node.value)
-        if is_logging and isinstance(node.value, ast.Call) and all(map(_is_text, node.value.args)):
-            node.value.args = []
-        return self.generic_visit(node)
-
-    def visit_Assert(self, node: ast.Assert) -> ast.AST:
-        node.msg = None
-        return self.generic_visit(node)
-
-    def visit_Raise(self, node: ast.Raise) -> ast.AST:
-        if isinstance(node.exc, ast.Call):
-            node.exc.args = [each for each in node.exc.args if not _is_text(each)]
-        return self.generic_visit(node)
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        if ast.unparse(node.func).rpartition(".")[2] in ("Field", "ConfigDict"):
-            node.keywords = [each for each in node.keywords if each.arg not in _WORDING]
-        return self.generic_visit(node)
-
-    def visit_Constant(self, node: ast.Constant) -> ast.AST:
-        node.kind = None
-        return node
-
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        if not node.decorator_list:  # a decorator may validate by the annotations
-            node.returns = None
-            for argument in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs):
-                argument.annotation = None
-        return self.generic_visit(node)

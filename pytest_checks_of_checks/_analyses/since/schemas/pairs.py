@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ...._base.paths import read
@@ -225,14 +225,15 @@ class _Comparison:
             self.matched.append(((keyword,), before, after))
             lost.remove(before)
             gained.remove(after)
+        rewrite = self._rewrite or ((self._pair, keyword) if lost and gained else None)
         for child in lost:
             others = [] if keyword == "allOf" else nodes[NEW]
             parts = {keyword: [self._node(OLD, child), *others]}, {keyword: others}
-            yield KeywordChange(self._clause([child.steps, None]), parts)
+            yield KeywordChange(replace(self._clause([child.steps, None]), rewrite=rewrite), parts)
         for child in gained:
             others = [] if keyword == "allOf" else nodes[OLD]
             parts = {keyword: others}, {keyword: [self._node(NEW, child), *others]}
-            yield KeywordChange(self._clause([None, child.steps]), parts)
+            yield KeywordChange(replace(self._clause([None, child.steps]), rewrite=rewrite), parts)
 
     def _unmatched(self, before: Sequence[Child], after: Sequence[Child]) -> tuple[list[Child], list[Child]]:
         waiting: dict[int, list[Child]] = {}
@@ -266,6 +267,7 @@ class _Comparison:
     def _traits(self, side: int, child: Child) -> set[object]:
         shape = self._sides[side].of[child.location]
         traits: set[object] = {(key, each.meaning) for key, each in shape.demands.items()}
+        traits.update(self._node(side, child).get("type", ()))
         traits.update(shape.children, (key for key in shape.demands if key != ("type",)))
         traits.update((edge, self._kind(side, each)) for edge, each in shape.children.items())
         return traits

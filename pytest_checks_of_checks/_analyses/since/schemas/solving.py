@@ -44,11 +44,21 @@ class DifferenceSolver:
             sides = _sides_along(route, passing, turn)
             if (goal := self._goal(pair, change, sides[-1], near)) is None:
                 continue
-            goals = [_along(route, sides, goal), {"not": self._root.nodes[1 - passing]}]
             nearest = _nearest(route, near)
-            for start in self._starts(pair, route, sides, near[nearest]):
-                if (value := _solve(goals, start, _DOCUMENT_BUDGET)) is not MISSING:
+            for value in self._attempts(pair, route, sides, goal, near[nearest]):
+                if value is not MISSING:
                     yield nearest, value
+
+    def _attempts(self, pair: Pair, route: _Route, sides: Sequence[int], goal: Node, example: Json) -> Iterator[Json]:
+        # From a value that both versions take, the least repair shows this change and no other.
+        both = _along(route, sides, all_of(*pair.nodes), is_decisive=False)
+        start = _solve([*self._root.nodes, both], example, _LOCAL_BUDGET)
+        yield _solve([_along(route, sides, goal)], example if start is MISSING else start, _DOCUMENT_BUDGET)
+        # Something else may have made up for the keyword, so now the other version is told to fail.
+        goal = all_of(goal, {"not": pair.nodes[1 - sides[-1]]})
+        goals = [_along(route, sides, goal), {"not": self._root.nodes[1 - sides[0]]}]
+        for start in [MISSING] if example is MISSING else [example, MISSING]:
+            yield _solve(goals, start, _DOCUMENT_BUDGET)
 
     def any_value(self, passing: int, near: Json) -> Json:
         """One that only that version takes, for whichever reason, or MISSING."""
@@ -58,29 +68,21 @@ class DifferenceSolver:
         return all_of(self._root.nodes[side], {"not": self._root.nodes[1 - side]})
 
     def is_proved_harmless(self, pair: Pair, change: KeywordChange) -> bool:
-        return all(_is_refuted(_only_taken_by(pair, change, side)) for side in (OLD, NEW)) or self._is_all_harmless
+        return (
+            all(_is_refuted(all_of(*_turning_on(pair, change, side))) for side in (OLD, NEW)) or self._is_all_harmless
+        )
 
     @cached_property
     def _is_all_harmless(self) -> bool:
         return all(_is_refuted(self._only_taken_whole(side)) for side in (OLD, NEW))
 
-    def _starts(self, pair: Pair, route: _Route, sides: Sequence[int], example: Json) -> Iterator[Json]:
-        """From a value that both versions take, the witness shows this change and no other."""
-        shared = _along(route, sides, all_of(*pair.nodes), is_decisive=False)
-        if (value := _solve([*self._root.nodes, shared], example, _LOCAL_BUDGET)) is not MISSING:
-            yield value
-        if value is MISSING or value is not example:
-            yield example
-        if example is not MISSING:
-            yield MISSING
-
     def _goal(self, pair: Pair, change: KeywordChange, side: int, near: Sequence[Json]) -> Node | None:
-        """What a value at the pair must be for only that side to take it. None if there seems to be no such value."""
+        """What a value at the pair must be for the keyword to decide. None if there seems to be no such value."""
         key = id(change.clause), side
         if key not in self._goals:
-            plain = _only_taken_by(pair, change, side)
+            plain, fails = _turning_on(pair, change, side)
             goals = [*(all_of(wish, plain) for wish in _wishes(change, side, near)), plain]
-            solvable = (each for each in goals if _solve([each], MISSING, _LOCAL_BUDGET) is not MISSING)
+            solvable = (each for each in goals if _solve([each, fails], MISSING, _LOCAL_BUDGET) is not MISSING)
             self._goals[key] = next(solvable, None)
             # An example may hold what the solver can't make from nothing, such as a text for a hard pattern.
             if self._goals[key] is None and _solve([pair.nodes[side]], MISSING, _LOCAL_BUDGET) is MISSING:
@@ -106,8 +108,10 @@ def _is_refuted(goal: Node) -> bool:
     return False
 
 
-def _only_taken_by(pair: Pair, change: KeywordChange, side: int) -> Node:
-    return all_of(change.parts[side], {"not": change.parts[1 - side]}, pair.nodes[side], {"not": pair.nodes[1 - side]})
+def _turning_on(pair: Pair, change: KeywordChange, side: int) -> tuple[Node, Node]:
+    """That this side takes a value of which the other's keyword says no, and that the other side rejects it."""
+    taken = all_of(change.parts[side], {"not": change.parts[1 - side]}, pair.nodes[side])
+    return taken, all_of(all_of({"not": pair.nodes[1 - side]}))  # nested, so that the search turns to it last
 
 
 def _wishes(change: KeywordChange, side: int, near: Sequence[Json]) -> Iterator[Node]:

@@ -1,0 +1,176 @@
+"""`checks-of-checks diff`, and with it the comparison of schemas."""
+
+import json
+
+import jsonschema
+import pytest
+from history import SCHEMA, with_timeout
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import CORPUS, documents, needs_corpus, suite
+
+
+def diff(project, old, new, *arguments):
+    project.write("old.json", json.dumps(old))
+    project.write("new.json", json.dumps(new, indent=2))
+    project.last = project.command("diff", "old.json", "new.json", "--report=report.json", *arguments)
+    assert project.report["passed"] == (project.last.code == 0)
+    return project.report["suites"][0]["findings"]
+
+
+def proven_kinds(findings, old, new):
+    """Each witness is held against another validator than ours."""
+    witnessed = [each for each in findings if each["witness"]]
+    for each in witnessed:
+        validators = (jsonschema.validators.validator_for(schema)(schema) for schema in (old, new))
+        answers = [validator.is_valid(each["witness"]["document"]) for validator in validators]
+        assert answers == ([False, True] if each["kind"] == "loosened" else [True, False])
+    return [each["kind"] for each in witnessed]
+
+
+@pytest.mark.parametrize(
+    ("new", "codes"),
+    [
+        (SCHEMA, [0, 0, 0]),
+        (with_timeout(maximum=90), [1, 0, 1]),
+        (with_timeout(maximum=30), [1, 1, 0]),
+    ],
+)
+def test_exit_codes(project, new, codes):
+    for options, code in zip([[], ["--fail-on=tightened"], ["--fail-on=loosened"]], codes, strict=True):
+        diff(project, SCHEMA, new, *options)
+        assert project.last.code == code
+
+
+def test_each_clause_has_a_witness_of_its_own(project):
+    old = {"properties": {"name": {"type": "string"}}}
+    found = diff(project, old, {**old, "required": ["name", "id"], "additionalProperties": {"type": "integer"}})
+    assert [(each["line"], each["message"][:31], each["witness"]["document"]) for each in found] == [
+        (8, "`name` is now required.", {"id": 1}),
+        (9, "`id` is now required.", {"name": "x"}),
+        (11, '`extra` no longer accepts "x" (', {"name": "x", "id": 1, "extra": "x"}),
+    ]
+    assert 'Fails: {"id": 1}' in project.last.text
+
+
+TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
+TREE = {"type": "object", "properties": {"children": {"items": {"$ref": "#"}}, "size": WHOLE}}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kinds"),
+    [
+        ({"pattern": "^a|b$"}, {"pattern": "^(a|b)$"}, "tightened"),
+        ({"pattern": "^[a-z]{1,30}$"}, {"pattern": "^[a-z]{1,31}$"}, "loosened"),
+        ({"enum": [1, 2]}, {"enum": [2, True]}, "loosened tightened"),
+        (TEXT, {"anyOf": [TEXT, {"type": "null"}]}, "loosened"),
+        ({"not": {"maximum": 1}}, {"not": {"maximum": 2}}, "tightened"),
+        ({"oneOf": [WHOLE, TEXT]}, {"oneOf": [WHOLE, {"type": ["string", "integer"]}]}, "tightened"),
+        ({"if": {"minimum": 5}, "then": WHOLE}, {"if": {"minimum": 3}, "then": WHOLE}, "tightened"),
+        ({"patternProperties": {"^x-": TEXT}}, {"patternProperties": {"^x": TEXT}}, "tightened"),
+        ({"prefixItems": [TEXT], "items": False}, {"prefixItems": [TEXT, WHOLE], "items": False}, "loosened"),
+        ({"unevaluatedProperties": False}, {"properties": {"a": {}}, "unevaluatedProperties": False}, "loosened"),
+        ({"dependentRequired": {"a": ["b"]}}, {}, "loosened"),
+        (TREE, {**TREE, "properties": {**TREE["properties"], "size": {**WHOLE, "minimum": 0}}}, "tightened"),
+        (True, False, "tightened"),
+    ],
+)
+def test_changes_in_meaning(project, old, new, kinds):
+    found = diff(project, old, new)
+    assert proven_kinds(found, old, new) == [each["kind"] for each in found] == kinds.split()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (TEXT, {"title": "T", "description": "D", "default": "", "x-note": 1, "type": ["string"], "minLength": 0}),
+        ({"enum": [1], "required": ["a", "b"]}, {"required": ["b", "a"], "const": 1}),
+        ({"anyOf": [TEXT, WHOLE]}, {"anyOf": [WHOLE, {"$ref": "#/$defs/t"}], "$defs": {"t": TEXT, "unused": WHOLE}}),
+        (TREE, {"$ref": "#/$defs/t", "$defs": {"t": json.loads(json.dumps(TREE).replace('"#"', '"#/$defs/t"'))}}),
+        ({"type": ["string", "integer"]}, {"anyOf": [TEXT, WHOLE]}),
+        ({"pattern": "^[0-9][0-9]$"}, {"pattern": "^[0-9]{2}$"}),
+        ({"$schema": "http://json-schema.org/draft-07/schema#", "items": [TEXT]}, {"prefixItems": [TEXT]}),
+    ],
+)
+def test_wording_and_layout_give_nothing(project, old, new):
+    assert diff(project, old, new) == []
+    assert (project.last.code, "no change in meaning" in project.last.text) == (0, True)
+
+
+def test_a_change_without_a_witness_is_a_difference_but_no_tightening(project):
+    old, new = {"pattern": "^(?!a)b"}, {"pattern": "^(?!c)b"}
+    assert [each["kind"] for each in diff(project, old, new)] == ["unproven-change"]
+    assert project.last.code == 1
+    diff(project, old, new, "--fail-on=tightened")
+    assert project.last.code == 0
+
+
+def test_a_change_in_a_file_that_the_schema_refers_to(project):
+    for folder, kind in (("v1", TEXT), ("v2", WHOLE)):
+        project.write(f"{folder}/main.yaml", "properties:\n  id: {$ref: id.json}\n")
+        project.write(f"{folder}/id.json", kind)
+    assert "warning loosened, v2/id.json:2" in project.command("diff", "v1/main.yaml", "v2/main.yaml").text
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (None, "is not a file"),
+        ("{", "new.json:1"),
+        ({"type": "objekt"}, "no valid schema"),
+        (suite(), "not a JSON Schema"),
+    ],
+)
+def test_bad_input(project, content, words):
+    project.write("old.json", SCHEMA)
+    if content is not None:
+        project.write("new.json", content)
+    ran = project.command("diff", "old.json", "new.json")
+    assert (ran.code, words in ran.text) == (2, True)
+
+
+def test_a_report_never_replaces_a_schema(project):
+    project.write("old.json", SCHEMA)
+    project.write("part.json", TEXT)
+    assert project.command("diff", "old.json", "old.json", "--report=part.json").code == 2
+    assert project.read("part.json") == TEXT
+
+
+names = st.sampled_from(["a", "b"])
+leaves = st.sampled_from(
+    [{}, TEXT, WHOLE, {"minimum": 1}, {"enum": ["a", 1]}, {"required": ["a"]}, {"maxItems": 1}, False]
+)
+schemas = st.recursive(
+    leaves,
+    lambda inner: st.fixed_dictionaries(
+        {},
+        optional={
+            "properties": st.dictionaries(names, inner, max_size=2),
+            **dict.fromkeys(["additionalProperties", "items", "not"], inner),
+            **dict.fromkeys(["anyOf", "oneOf"], st.lists(inner, min_size=1, max_size=2)),
+        },
+    ),
+    max_leaves=5,
+)
+
+
+@settings(max_examples=60)
+@given(schemas, schemas, st.lists(documents, min_size=10, max_size=10))
+def test_schemas_that_differ_on_a_document_are_never_called_the_same(project, old, new, values):
+    found = diff(project, old, new)
+    proven_kinds(found, old, new)
+    validators = [jsonschema.Draft202012Validator(schema) for schema in (old, new)]
+    assert found or all(len({each.is_valid(value) for each in validators}) == 1 for value in values)
+
+
+@needs_corpus
+def test_real_changes_get_a_witness_in_each_known_direction(project):
+    for change in sorted((CORPUS / "changes").glob("*/change.json")):
+        project.command(
+            "diff", *(change.with_name(f"{each}.schema.json") for each in ("old", "new")), "--report=report.json"
+        )
+        known = {
+            {"looser": "loosened", "stricter": "tightened"}[each]
+            for each in json.loads(change.read_bytes())["known_directions"]
+        }
+        assert known <= {each["kind"] for each in project.report["suites"][0]["findings"]}, change
