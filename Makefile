@@ -30,3 +30,4 @@ lint: $(VENV)/.installed-lint
 
 benchmark: $(VENV)/.installed-benchmark
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/repositories.py

@@ -27,11 +27,15 @@ class Collection:
         self._collected: dict[Path, Entry] = {}
         self._announced: set[Entry] = set()
         cwd = config.invocation_params.dir
-        given = [absolute(cwd / each.partition("::")[0]) for each in config.args]
+        given = {absolute(cwd / each.partition("::")[0]) for each in config.args}
         self._by_node_id = {absolute(cwd / each.partition("::")[0]) for each in config.args if "::" in each}
-        outside = [path for path in sorted(selection.entries) if not any(path.is_relative_to(each) for each in given)]
+        self._outside = {path for path in selection.entries if given.isdisjoint((path, *path.parents))}
         # pytest would read brackets or `::` in an argument as part of a node id.
-        self._added = {path for path in outside if "[" not in relative(path, cwd) and "::" not in relative(path, cwd)}
+        nameable = [path for path in self._outside if not any(mark in relative(path, cwd) for mark in ("[", "::"))]
+        # pytest collects a file's whole folder again for each file that it is handed, so it gets one from each.
+        # That loads the folder's conftests and makes its node, under which the others are then put.
+        self._added = set({path.parent: path for path in sorted(nameable, reverse=True)}.values())
+        self._folder_nodes: dict[Path, pytest.Collector] = {}
         config.args[:] = [*config.args, *(relative(path, cwd) for path in sorted(self._added))]
 
     @cached_property
@@ -57,8 +61,9 @@ class Collection:
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
         entry = self.selection.entries.get(file_path)
-        if entry is None:
+        if entry is None or (file_path in self._outside and file_path not in self._added):
             return None
+        self._folder_nodes[file_path.parent] = parent
         return self._node(
             parent, entry, ignored=file_path in self._added and self._is_ignored(file_path, parent.session)
         )
@@ -80,7 +85,9 @@ class Collection:
         # What pytest's own walk can't reach, such as a hidden folder in `checks_paths`, must not be lost.
         for path, entry in self.selection.entries.items():
             if path not in self._collected and not self._is_ignored(path, session):
-                items.extend(session.genitems(self._node(session, entry)))
+                items.extend(session.genitems(self._node(self._folder_nodes.get(path.parent, session), entry)))
+        if self._outside:
+            items.sort(key=lambda item: item.path.parts if item.path in self._outside else ())
         yield
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:

@@ -57,8 +57,8 @@ def test_proposals_and_answers_stay_with_their_match(project):
 
 
 def test_the_audit_reads_an_untested_schema(project):
-    project.write("schemas/c.json", {**schema_of("c"), "requried": ["d"]})
-    assert "requried" in project.command("audit", SUITE).text
+    project.write("schemas/c.json", {**schema_of("c"), "additionalProperites": False})
+    assert "additionalProperites" in project.command("audit", SUITE).text
 
 
 @pytest.mark.parametrize("name", ["gone.proposals.jsonl", "all.gone.proposals.jsonl", "all.proposals.jsonl"])
