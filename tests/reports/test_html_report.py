@@ -45,6 +45,21 @@ def test_untrusted_checks_come_first_and_a_reason_opens_its_cell(show):
     assert page.locator("dialog h2").inner_text() == "has-title on no-title@ok"
 
 
+def test_a_case_that_only_a_rejected_check_kills_points_to_that_check(show):
+    page = show(suite(checks=[check(spec=rule("enum", "title", values=["Other"]))]))
+    assert "so mend has-title first" in page.locator(".failures").inner_text()
+    page.locator(".failures").get_by_role("link", name="no-title@ok").click()
+    assert "Mend this check" in page.locator("dialog").inner_text()
+
+
+def test_a_command_is_copied(show):
+    page = show(suite(), "--pressure")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_role("button", name="Copy").click()
+    expect(page.locator("[name=copy]")).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == "checks-of-checks suggest s.checks.json"
+
+
 def test_the_audit_is_near_the_top(show):
     page = show(TYPO, "--audit")
     assert headings(page)[0] == "Audit"

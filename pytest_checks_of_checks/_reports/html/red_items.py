@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..._base.text import count
+from ..._base.text import count, some
 from ..._findings.finding import Finding
 from ..._results.check_result import Ground
 from ..._results.gates import CAUGHT_ITEM, FINDINGS_ITEM
@@ -74,13 +74,21 @@ def _of_verdict(suite: SuiteResult, check: RanCheck, item: str) -> RedItem:
 def _of_gate(suite: SuiteResult, item: str, message: str) -> RedItem:
     headline, *details = message.split("\n")
     if item == f"suite[{CAUGHT_ITEM}]":
-        next_step = "Add or tighten a check so that each fails. To keep one as a known gap, give it `xfail: REASON`."
-        return RedItem(item, headline, next_step=next_step, cases=suite.unexcused_uncaught)
+        return _of_uncaught(suite, item, headline)
     if item == f"suite[{FINDINGS_ITEM}]" and (failing := _failing_findings(suite)):
         return _of_findings(item, failing)
     if item == "suite[pressure]":  # its details are about the terminal's summary
         return RedItem(item, headline, section="pressure")
     return RedItem(item, headline, details)
+
+
+def _of_uncaught(suite: SuiteResult, item: str, headline: str) -> RedItem:
+    cases = suite.unexcused_uncaught
+    uncaught = set(cases)
+    next_step = "Add or tighten a check so that each fails. To keep one as a known gap, give it `xfail: REASON`."
+    if killers := [check.id for check in suite.checks if not uncaught.isdisjoint(check.result.killed)]:
+        next_step = f"A kill doesn't count while its check fails good work, so mend {some(killers)} first."
+    return RedItem(item, headline, next_step=next_step, cases=cases)
 
 
 def _failing_findings(suite: SuiteResult) -> list[Finding]:

@@ -1,6 +1,7 @@
 // One cell, opened: what happened, why it matters, where the check is, and what to do.
 const dialog = document.querySelector("dialog");
-const UNCAUGHT_STEP = "No check catches this case. Add or tighten one so that it fails, or give the case `xfail: REASON`.";
+const UNCAUGHT_STEP = "Add or tighten a check so that it fails this case, or give the case `xfail: REASON`.";
+const UNCOUNTED_STEP = "Mend this check so that it passes the good cases. Until then, its kills don't count.";
 
 function documentNodes(suite, item) {
   if (item.lines) {
@@ -24,7 +25,7 @@ function cellFacts(suite, check, index) {
   const state = stateOf(suite, check, index);
   const trouble = troubleOf(check, index);
   const excuse = trouble ? trouble.excuse : item.uncaught && item.gap;
-  const nextStep = trouble?.next ?? (item.uncaught && UNCAUGHT_STEP);
+  const nextStep = trouble?.next ?? (item.uncaught && (state === STATES.uncounted ? UNCOUNTED_STEP : UNCAUGHT_STEP));
   const said = check.texts[check.said[index]];
   const score = check.scores?.byCase[index];
   const saidLabel = state === STATES.error ? "Error" : "The check said";
