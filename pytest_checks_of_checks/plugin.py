@@ -39,7 +39,10 @@ def _is_asked(options: argparse.Namespace) -> bool:
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     if _is_asked(early_config.known_args_namespace):
-        from ._pytest_plugin.report_paths import remove_earlier_reports
+        from ._base.collector import collector_paused
+
+        with collector_paused():
+            from ._pytest_plugin.report_paths import remove_earlier_reports
 
         remove_earlier_reports(early_config)
 
@@ -47,6 +50,9 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "checks_of_checks: an item of a check suite or an example set.")
     if _is_asked(config.option):
-        from ._pytest_plugin.session import activate
+        from ._base.collector import collector_paused
+
+        with collector_paused():
+            from ._pytest_plugin.session import activate
 
         activate(config)

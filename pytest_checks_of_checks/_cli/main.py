@@ -9,6 +9,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from .._base.collector import collector_paused
+
 _COMMANDS = ("init", "validate", "audit", "sweep", "suggest", "diff", "baseline", "draft", "judge", "review")
 _EXIT_CODES = "exit codes: 0 fine; 1 checks or verdicts failed; 2 bad input or usage, or a refusal"
 
@@ -52,11 +54,9 @@ def main(argv: Sequence[str]) -> int:
 
 
 def console() -> NoReturn:
-    # What imports make lives to the end, so the collector would only go through it again and again.
-    gc.disable()
-    from .running import run_with_own_output
+    with collector_paused():
+        from .running import run_with_own_output
 
-    arguments = _parser(sys.argv[1:]).parse_args()
-    gc.freeze()
-    gc.enable()
+        arguments = _parser(sys.argv[1:]).parse_args()
+        gc.freeze()  # the process is our own, and what it has imported lives to its end
     sys.exit(run_with_own_output(arguments))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from .._base.answers import CheckError, Objection
 from .._base.paths import is_under, read
@@ -43,16 +43,19 @@ class Pass:
             else:
                 cells[index] = FAIL if reply.objections else PASS
 
-    def run_sharing(self, runner: Runner, order: Iterable[int], round_number: int, values: Sequence[int]) -> None:
+    def run_sharing(self, runner: Runner, order: Iterable[int], round_number: int, values: Sequence[Hashable]) -> None:
         """The same, but a rule that reads one place is asked once for all the cases that share what is there."""
-        cells, labels = self.cells, self._labels
-        answers: dict[int, int] = {}
+        cells = self.cells
+        answers: dict[Hashable, int] = {}
         for index in order:
-            if values[index] in answers and index not in labels and not runner.strikes:
-                cells[index] = answers[values[index]]
+            cell = answers.get(values[index])
+            if cell is not None:
+                cells[index] = cell
                 continue
             self.run(runner, (index,), round_number)
-            if cells[index] != ERROR and index not in labels:
+            if runner.strikes:  # the runner decides which cases it still tries
+                answers.clear()
+            elif cells[index] != ERROR:
                 answers[values[index]] = cells[index]
 
     def record_failure(self, index: int, failure: Failure) -> None:
@@ -95,7 +98,7 @@ class Pass:
             self.cells[index] = FAIL if is_right else ELSEWHERE
 
 
-def values_read(suite: LoadedSuite, check: Check) -> list[int] | None:
+def values_read(suite: LoadedSuite, check: Check) -> list[Hashable] | None:
     """For each case, the identity of the one value that decides a built-in rule's answer. None for other checks.
 
     A mutant holds the very objects of its example everywhere but at its change.
@@ -104,7 +107,12 @@ def values_read(suite: LoadedSuite, check: Check) -> list[int] | None:
     if rule is None or check.runs_user_code or "path" not in rule.keys or not rule.path:
         return None
     path = rule.path
-    return [id(each if type(each) is SeveralDocuments else read(each, path)) for each in suite.documents]
+    values: list[Hashable] = [
+        id(each if type(each) is SeveralDocuments else read(each, path)) for each in suite.documents
+    ]
+    for index, label in _labels_with_a_reason(suite, check).items():
+        values[index] = values[index], label  # its cell also depends on where and why it must fail
+    return values
 
 
 def _is_as_labelled(objection: Objection, label: Label) -> bool:
