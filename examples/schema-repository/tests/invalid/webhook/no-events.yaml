@@ -1,0 +1,2 @@
+url: https://example.com/hooks/orders
+events: []

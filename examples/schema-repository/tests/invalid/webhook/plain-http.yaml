@@ -1,0 +1,2 @@
+url: http://example.com/hooks/orders
+events: [paid]

@@ -1,0 +1,3 @@
+url: https://example.com/hooks/orders
+events: [paid, refunded]
+retry: {attempts: 5}
