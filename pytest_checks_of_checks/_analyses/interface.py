@@ -30,6 +30,8 @@ class CannotStartError(ValueError):
 class Analysis:
     #: Its gate is the item `suite[ITEM]`.
     item: ClassVar[str]
+    #: Without one, it is part of the item `suite[findings]`.
+    has_gate: ClassVar[bool] = True
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         """`options` has the value of each option that it registered. An ini option gives a path or None."""

@@ -101,11 +101,14 @@ class _Children:
             yield SuiteItem.from_parent(parent, name="suite[item-limit]", place=place, outcome=lambda: too_many)
         for check in evaluation.suite.checks:
             yield CheckNode.from_parent(parent, name=check.id, evaluation=evaluation, check=check, mode=self.mode)
+        gateless = [item for item in evaluation.header.analyses if not self.run.has_gate(item)]
         for item in gate_items(evaluation.header):
-            outcome = partial(self._gate_outcome, evaluation, item)
-            yield SuiteItem.from_parent(parent, name=f"suite[{item}]", place=place, outcome=outcome)
+            outcome = partial(self._gate_outcome, evaluation, item, gateless)
+            adds = partial(self._sections, evaluation, gateless) if item == FINDINGS_ITEM and gateless else None
+            yield SuiteItem.from_parent(parent, name=f"suite[{item}]", place=place, outcome=outcome, contribution=adds)
         for item in evaluation.header.analyses:
-            yield self._analysis_item(evaluation, item, place)
+            if item not in gateless:
+                yield self._analysis_item(evaluation, item, place)
 
     def _untested(self) -> ItemOutcome:
         """Skipped, since a pass would say that something was tested."""
@@ -118,11 +121,17 @@ class _Children:
         message = listed_errors(relative(self.entry.id.address, cwd), errors, cwd, consequence) if errors else None
         return ItemOutcome(message, cause=Cause(Weight.MALFORMED))
 
-    def _gate_outcome(self, evaluation: Evaluation, item: str) -> ItemOutcome:
+    def _gate_outcome(self, evaluation: Evaluation, item: str, gateless: list[str]) -> ItemOutcome:
+        if item == FINDINGS_ITEM:
+            self._sections(evaluation, gateless)  # within the item's own time
         # An analysis finds no errors, so only a gate on warnings has to wait for it.
         if item == FINDINGS_ITEM and evaluation.header.fail_on == "warning":
             return gate_outcome(item, self.run.suite_result(self.entry))
         return gate_outcome(item, evaluation.suite_result())
+
+    def _sections(self, evaluation: Evaluation, items: list[str]) -> Contribution:
+        sections = {item: self.run.section(evaluation, item) for item in items}
+        return Contribution(evaluation.header.key, sections=sections)
 
     def _analysis_item(self, evaluation: Evaluation, item: str, place: Place) -> SuiteItem:
         section = partial(self.run.section, evaluation, item)
@@ -131,7 +140,7 @@ class _Children:
             name=f"suite[{item}]",
             place=place,
             outcome=lambda: section().outcome(),
-            contribution=lambda: Contribution(evaluation.header.key, sections={item: section()}),
+            contribution=partial(self._sections, evaluation, [item]),
         )
 
 

@@ -153,6 +153,9 @@ class Run:
             return bool(name)
         return not self.workspace.family(entry).errors and name not in self.workspace.matches(entry)
 
+    def has_gate(self, item: str) -> bool:
+        return self._analyses[item].has_gate
+
     def section(self, evaluation: Evaluation, item: str, progress: Progress = no_progress) -> Section:
         return evaluation.once(f"section {item}", lambda: self._analyses[item].section(evaluation, progress))
 

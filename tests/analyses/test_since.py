@@ -63,6 +63,22 @@ def test_an_edit_behind_a_link_is_seen(repo):
     assert summary(repo.changes({"real.json": LOOSER["s.schema.json"]})) == [("loosened", "warning")]
 
 
+def test_a_linked_work_tree_from_a_folder_inside_it(repo, tmp_path_factory, monkeypatch):
+    tree = tmp_path_factory.mktemp("other") / "with space"
+    repo.git("config", "core.autocrlf", "true")
+    repo.git("worktree", "add", "-q", "-b", "topic", str(tree))
+    (tree / "s.schema.json").write_text(json.dumps(LOOSER["s.schema.json"]))
+    (tree / "inner").mkdir()
+    monkeypatch.chdir(tree / "inner")
+    assert "warning loosened in c, ../s.schema.json:1" in repo.command("validate", "--since=main").text
+
+
+def test_a_schema_that_git_ignores_is_not_taken_as_unchanged(repo):
+    repo.git("rm", "-q", "--cached", "s.schema.json")
+    repo.commit({".gitignore": "s.schema.json\n"})
+    assert summary(repo.changes()) == [("not-compared", "warning")]
+
+
 def test_nothing_changed(repo):
     assert repo.changes({"notes.txt": "Not tracked."}) == []
     assert repo.entry["since"]["status"] == "unchanged"
@@ -276,6 +292,15 @@ def test_the_markdown_report_leads_with_what_changed(repo):
     assert text.index("warning tightened") < text.index("| Check |")
     assert "<b>" not in text
     assert "@you" not in text
+
+
+def test_pytest_fails_the_item_of_findings_and_is_partial_without_it(repo):
+    repo.put(LOOSER)
+    session = repo.pytest("--checks-since=main", "--checks-fail-on=warning")
+    assert session.having("failed") == ["suite[findings]"]
+    assert "`timeout` now accepts strings" in session.messages["suite[findings]"]
+    repo.pytest("--checks-since=main", "-k", "not findings")
+    assert repo.report["suites"][0]["status"] == "partial"
 
 
 def test_the_report_is_the_same_under_xdist(repo):

@@ -209,6 +209,18 @@ def test_a_command_runs_its_old_script(repo):
     assert (found["kind"], found["file"], found["line"]) == ("tightened", "lint.py", 2)
 
 
+def test_a_program_in_an_environment_serves_both_versions(repo):
+    script = "import sys\nsys.exit(not 0 < len(sys.stdin.read()) < int(sys.argv[1]))\n"
+
+    def files(most):
+        spec = rule("command", "title", argv=[sys.executable, "-S", "node_modules/lint.py", most])
+        return {"s.checks.json": suite_of(spec, [GOOD], [{"title": ""}])}
+
+    repo.commit({**files("50"), "node_modules/lint.py": script, ".gitignore": "node_modules\n"})
+    assert repo.changes() == []
+    assert summary(repo.changes(files("12"))) == [("tightened", "warning")]
+
+
 def test_a_plugin_s_rule(repo):
     plugin = """\
 from pytest_checks_of_checks import Rule, hookimpl

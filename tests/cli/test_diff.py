@@ -48,7 +48,7 @@ def test_each_clause_has_a_witness_of_its_own(project):
     assert [(each["line"], each["message"][:31], each["witness"]["document"]) for each in found] == [
         (8, "`name` is now required.", {"id": 1}),
         (9, "`id` is now required.", {"name": "x"}),
-        (11, '`extra` no longer accepts "x" (', {"name": "x", "id": 1, "extra": "x"}),
+        (11, '`id` no longer accepts "x" (add', {"name": "x", "id": "x"}),
     ]
     assert 'Fails: {"id": 1}' in project.last.text
 

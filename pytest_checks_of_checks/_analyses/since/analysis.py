@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 class Since(Analysis):
     item = "since"
+    has_gate = False
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         self._ref: str | None = options.get("since")
@@ -87,4 +88,4 @@ def _may_touch(history: History, suite: LoadedSuite) -> bool:
     """Code may read any file."""
     if (history.changed or history.added) and (suite.plugins or any(check.runs_user_code for check in suite.checks)):
         return True
-    return any(history.differs(path) and not is_shared(path) for path in suite.inputs)
+    return any(history.differs(path) and not is_shared(path, history.root) for path in suite.inputs)

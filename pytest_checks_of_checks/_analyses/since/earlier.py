@@ -116,9 +116,11 @@ class Earlier:
 
     def _link_environments(self, inputs: Iterable[Path]) -> None:
         """A command may name a program such as node_modules/.bin/eslint."""
-        for path in filter(is_shared, inputs):
+        for path in inputs:
             name = self._history.name_of(path)
-            steps = [] if name is None else [Path(name), *Path(name).parents]
+            if name is None or name in self._history.files or not is_shared(path, self._history.root):
+                continue
+            steps = [Path(name), *Path(name).parents]
             if missing := [each for each in steps if not os.path.lexists(self.trees.old / each)]:
                 with contextlib.suppress(OSError):  # the old check then says that it can't be run
                     os.symlink(self.trees.work / missing[-1], self.trees.old / missing[-1])

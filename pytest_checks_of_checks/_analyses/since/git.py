@@ -6,13 +6,12 @@ import contextlib
 import os
 import shutil
 import subprocess
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..._base.text import printable, shorten
 from ..._documents.source import absolute
-from ..._usercode.importing import is_installed
+from ..._usercode.folders import INSTALL_FOLDERS
 from ..interface import CannotStartError
 
 _SETTINGS = ("core.splitIndex=false", "core.sparseCheckout=false", "core.fsmonitor=false", "protocol.allow=never")
@@ -41,10 +40,11 @@ def _fields(output: str) -> list[str]:
     return output.split("\0")[:-1]
 
 
-def is_shared(path: Path) -> bool:
+def is_shared(path: Path, root: Path) -> bool:
     """Whether it belongs to an environment, which git doesn't track and both versions use."""
-    is_in_environment = sys.prefix != sys.base_prefix and path.is_relative_to(sys.prefix)
-    return is_installed(path) or "node_modules" in path.parts or is_in_environment
+    folders = [each for each in (path, *path.parents) if each != root and each.is_relative_to(root)]
+    marks = (each / name for each in folders for name in ("pyvenv.cfg", "conda-meta"))
+    return any(each.name in (*INSTALL_FOLDERS, "node_modules") for each in folders) or any(map(os.path.exists, marks))
 
 
 class History:

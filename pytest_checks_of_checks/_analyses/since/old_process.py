@@ -29,7 +29,7 @@ class Trees(NamedTuple):
     def in_old(self, path: Path) -> Path:
         """What is installed, or lies outside the work tree, has only one version."""
         for root in (self.work, self.work.resolve()):
-            if path.is_relative_to(root) and not is_shared(path):
+            if path.is_relative_to(root) and not is_shared(path, root):
                 return self.old / path.relative_to(root)
         return path
 
@@ -44,7 +44,8 @@ class _OldModules:
         self._trees = trees
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        specs = (finder.find_spec(name, path, target) for finder in sys.meta_path if finder is not self)
+        others = (finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec"))
+        specs = (finder.find_spec(name, path, target) for finder in others)
         spec = next(filter(None, specs), None)
         if spec is None or not spec.has_location or name.partition(".")[0] == _OUR_PACKAGE:
             return spec

@@ -50,7 +50,7 @@ class ChangedFiles:
 
     def _data_of(self, files: set[Path]) -> Iterator[Path]:
         """Code may open any file, so one whose name it holds counts."""
-        code = b"\n".join(file.read_bytes() for file in files if not is_shared(file))
+        code = b"\n".join(file.read_bytes() for file in files if self._is_own(file))
         words = set(map(os.fsdecode, re.findall(rb"[\w.-]+", code)))
         for name in self._history.changed:
             file = self._history.root / name
@@ -66,11 +66,14 @@ class ChangedFiles:
             if rule.folder.is_relative_to(file.parent) and (is_its_own or file.name in _SHARED_SETTINGS):
                 yield file
 
+    def _is_own(self, file: Path) -> bool:
+        return self._history.name_of(file) is not None and not is_shared(file, self._history.root)
+
     def _versions(self, file: Path) -> list[bytes]:
         return [each.read_bytes() if each.is_file() else b"" for each in (self._earlier.trees.in_old(file), file)]
 
     def _has_changed(self, file: Path) -> bool:
-        if is_shared(file) or not self._history.differs(file):
+        if not self._is_own(file) or not self._history.differs(file):
             return False
         old, new = self._versions(file)
         return meaning_of(old) != meaning_of(new) if file.suffix == ".py" else old != new

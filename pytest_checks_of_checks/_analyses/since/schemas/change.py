@@ -12,8 +12,8 @@ from ...._schemas.engine import keyword_test
 from ...._schemas.keywords import is_in_place
 from ...._search.solver.nodes import meets
 from ..clauses import Blame, ChangedClause, RuleChange, Spot
-from .pairs import NEW, OLD, Link, Pair, pair_up
-from .shapes import Shapes, compare_shapes
+from .pairs import Link, Pair, pair_up
+from .shapes import NEW, OLD, Shapes, compare_shapes
 from .solving import DifferenceSolver
 
 

@@ -11,12 +11,11 @@ from ...._base.values import MISSING, Json, Steps
 from ...._schemas.bundle import Location
 from ...._schemas.keywords import REFERENCES
 from ...._schemas.vocabulary import VALIDATING
-from ...._search.solver.choices import all_of
-from ...._search.solver.nodes import Node, nodes_for_index, nodes_for_key, of_type
+from ...._search.solver.nodes import Node
 from ..clauses import ChangedClause, edit_text
-from .shapes import UNORDERED, Child, Shapes
+from .parts import Parts
+from .shapes import NEW, OLD, UNORDERED, Child, Shapes
 
-OLD, NEW = 0, 1
 #: Beyond this many pairs of members, those of a union are paired in their order.
 _MOST_COMPARED = 2500
 
@@ -81,6 +80,7 @@ class _Comparison:
     def __init__(self, old: Shapes, new: Shapes, pair: Pair) -> None:
         self._sides, self._pair = (old, new), pair
         self._shapes = old.of[pair.locations[OLD]], new.of[pair.locations[NEW]]
+        self._parts = Parts((old, new), pair.locations)
         #: The children that both have, and that differ further down.
         self.matched: list[tuple[Steps, Child, Child]] = []
         keywords = [{edge[0] for edge in shape.children} & {*UNORDERED, "if"} for shape in self._shapes]
@@ -162,56 +162,7 @@ class _Comparison:
         children = [shape.children.get(edge) for shape, edge in zip(self._shapes, edges, strict=True)]
         clause = self._clause([child and child.steps for child in children])
         member = edges[NEW][1:] if edges[NEW][0] in ("properties", "prefixItems") else ()
-        return KeywordChange(clause, (self._part(OLD, edges), self._part(NEW, edges)), member)
-
-    def _part(self, side: int, edges: Sequence[Steps]) -> Node:
-        """What one version asks of whatever the edge leads to in either."""
-        edge, node = edges[side], self._pair.nodes[side]
-        child = self._shapes[side].children.get(edge)
-        own = self._node(side, child) if child else {}
-        keyword = str(edge[0])
-        if keyword == "properties":
-            return {keyword: {edge[1]: all_of(*nodes_for_key(node, str(edge[1])) or [self._for_other_keys(side)])}}
-        if keyword == "prefixItems":
-            return {"prefixItems": [*[{}] * int(edge[1]), all_of(*nodes_for_index(node, int(edge[1])))]}
-        if keyword == "items":
-            return {
-                "prefixItems": [{}] * max(len(each.get("prefixItems", ())) for each in self._pair.nodes),
-                "items": own,
-            }
-        if keyword == "patternProperties":
-            part = self._named(without=[each[1] for each in edges])
-            part["patternProperties"].update({edge[1]: own} if child else {})
-            return {**part, "additionalProperties": self._for_other_keys(NEW)}
-        if keyword == "additionalProperties":
-            return {**self._named(), keyword: self._for_other_keys(side)}
-        if child is None:
-            return {}
-        if keyword == "dependentSchemas":
-            return {"if": of_type("object", required=[edge[1]]), "then": own}
-        if keyword in ("if", "then", "else"):
-            keys = ("if", "then", "else") if keyword == "if" else ("if", keyword)
-            return {key: node[key] for key in keys if key in node}
-        if keyword == "unevaluatedProperties":
-            return {**self._sides[side].graph.evaluated(self._pair.locations[side]), "additionalProperties": own}
-        return {"items" if keyword == "unevaluatedItems" else keyword: own}
-
-    def _for_other_keys(self, side: int) -> Node:
-        children = self._shapes[side].children
-        child = children.get(("additionalProperties",)) or children.get(("unevaluatedProperties",))
-        return self._node(side, child) if child else {}
-
-    def _named(self, without: Sequence[object] = ()) -> Node:
-        """The keys that either version describes, with nothing asked of them."""
-        return {
-            keyword: {
-                name: {}
-                for node in self._pair.nodes
-                for name in node.get(keyword, ())
-                if keyword == "properties" or name not in without
-            }
-            for keyword in ("properties", "patternProperties")
-        }
+        return KeywordChange(clause, (self._parts.asked_by(OLD, edges), self._parts.asked_by(NEW, edges)), member)
 
     def _members(self, keyword: str) -> Iterator[KeywordChange]:
         every = [[child for edge, child in shape.children.items() if edge[0] == keyword] for shape in self._shapes]

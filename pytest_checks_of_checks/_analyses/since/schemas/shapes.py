@@ -11,6 +11,8 @@ from ...._schemas.keywords import REFERENCES
 from ...._search.solver.graph import Graph
 from ...._search.solver.nodes import NOTHING, TYPES, Node, of_type
 
+#: The index of each version, wherever there is a pair of anything.
+OLD, NEW = 0, 1
 #: Keywords whose members may stand in any order.
 UNORDERED = ("allOf", "anyOf", "oneOf")
 _TOGETHER = (

@@ -18,7 +18,8 @@ from ...._search.solver.nodes import Node, of_type
 from ...._search.solver.refutation import Refuter
 from ...._search.solver.search import Search
 from ..pattern_texts import telling_texts
-from .pairs import NEW, OLD, KeywordChange, Link, Pair
+from .pairs import KeywordChange, Link, Pair
+from .shapes import NEW, OLD
 
 _Route: TypeAlias = tuple[tuple[Pair, Link], ...]
 _ROUTES, _TURNS = 5, 4
