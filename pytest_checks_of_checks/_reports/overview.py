@@ -82,6 +82,8 @@ def ending(run: RunResult, screen: Screen, again: str) -> Iterator[Line]:
         return
     verdicts = Counter(check.result.verdict for suite in run.suites for check in suite.checks)
     text = f"Total: {sum(suite.passed for suite in run.suites):,} of {count(len(run.suites), 'suite')} passed"
+    if untested := sum(suite.is_untested for suite in run.suites):
+        text += f" ({untested:,} untested)"
     if counts := [f"{verdicts[verdict]:,} {verdict}" for verdict in VERDICTS_BEST_FIRST if verdicts[verdict]]:
         text += f"; {count(verdicts.total(), 'check')}: {', '.join(counts)}"
     yield from screen.wrapped(text, 0, "green" if run.passed else "red")

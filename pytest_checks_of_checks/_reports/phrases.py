@@ -49,8 +49,9 @@ def suite_name(header: SuiteHeader, base: Path) -> str:
 
 def tally(suite: SuiteResult) -> str:
     if suite.status == "invalid":
-        return f"{count(len(suite.header.errors), 'error')}, so no verdicts"
-    if suite.status == "complete" and not suite.checks and suite.header.id.name:
+        errors = count(len(suite.header.errors), "error")
+        return errors if suite.header.has_for_each else f"{errors}, so no verdicts"
+    if suite.is_untested:
         return "untested"
     if suite.status == "complete" and not suite.checks:  # a bare schema
         return count(len(suite.findings), "finding")

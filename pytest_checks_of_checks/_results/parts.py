@@ -63,6 +63,8 @@ class SuiteHeader:
     #: What paths in reports are relative to.
     base: Path
     errors: Sequence[Finding] = ()
+    #: It is a file with `for_each`, whose verdicts are those of its matches.
+    has_for_each: bool = False
     line: int | None = None
     ref: str = ""
     sets: Sequence[str] = ()

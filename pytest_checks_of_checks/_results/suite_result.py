@@ -79,6 +79,10 @@ class SuiteResult:
         return self.status == "complete" and not self.failures
 
     @property
+    def is_untested(self) -> bool:
+        return self.status == "complete" and not self.checks and bool(self.header.id.name)
+
+    @property
     def has_every_verdict(self) -> bool:
         return 0 < len(self.checks) == len(self.header.checks)
 

@@ -115,7 +115,7 @@ class Run:
         return with_recorded(header, cases, recorded) if recorded or self.options.digests else header
 
     def bare_header(self, entry: Entry, errors: Sequence[Finding] = ()) -> SuiteHeader:
-        return SuiteHeader(entry.id, self.workspace.base, errors)
+        return SuiteHeader(entry.id, self.workspace.base, errors, entry.has_for_each)
 
     def errors(self, entry: Entry) -> list[Finding]:
         """Of a suite or a set, file by file and top to bottom."""

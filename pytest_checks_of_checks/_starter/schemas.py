@@ -37,21 +37,17 @@ def schema_at(path: Path) -> Subject:
 
 def schemas_among(documents: Sequence[Path], named: Collection[Path], files: Files) -> list[Subject]:
     """Less will do for a file that the user named, or that lies in a folder of schemas."""
-
-    def is_expected(path: Path) -> bool:
-        return path in named or "schema" in path.parent.name.lower()
-
-    return [schema_at(path) for path in documents if _is_schema(path, files, is_expected=is_expected(path))]
+    return [schema_at(path) for path in documents if _is_schema(path, files, is_named=path in named)]
 
 
-def _is_schema(path: Path, files: Files, *, is_expected: bool) -> bool:
+def _is_schema(path: Path, files: Files, *, is_named: bool) -> bool:
     """A name alone says too little: missing_schema.json may be a bad example."""
     value = value_of(path, files)
     if not isinstance(value, dict) or isinstance(value.get("$schema"), str):
-        return is_schema(path, files)
+        return is_schema(path, files, named=is_named)
     has_keywords = any(isinstance(value.get(key), (dict, list)) for key in _STRUCTURED_KEYWORDS) or "$ref" in value
     is_typed = value.get("type") in ("object", "array", "string", "number", "integer", "boolean")
-    return (has_keywords or is_typed) and is_schema(path, files, named=is_expected)
+    return (has_keywords or is_typed) and is_schema(path, files, named=is_named or "schema" in path.parent.name.lower())
 
 
 def value_of(path: Path, files: Files) -> Json:

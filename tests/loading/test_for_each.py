@@ -56,6 +56,7 @@ def test_a_match_without_examples_is_untested(project):
     project.write("schemas/c.json", schema_of("c"))
     ran, entries = validate(project)
     assert (ran.code, kinds(entries["c"]), entries["c"]["checks"]) == (0, ["untested"], {})
+    assert "suites passed (1 untested)" in ran.text
     assert "good/c/*.json" in entries["c"]["findings"][0]["message"]
     assert validate(project, "--fail-on=warning")[0].code == 1
     assert project.pytest().having("skipped") == ["c::suite[findings]"]
@@ -78,6 +79,7 @@ def test_a_file_that_no_match_claims_is_an_error_until_ignored(project, name):
     project.write(name, {"x": 1})
     ran, entries = validate(project)
     assert (ran.code, entries["a"]["passed"]) == (2, True)
+    assert "no verdicts" not in ran.text
     assert [each["file"] for each in entries[None]["findings"]] == [name]
     assert project.pytest().having("failed") == ["suite[well-formed]"]
     assert not project.report["passed"]

@@ -196,6 +196,8 @@ def test_with_nothing_to_find_it_says_so(project):
     ran = project.command("init")
     assert (ran.code, suites_in(project)) == (2, [])
     assert "nothing to write a suite for" in ran.text
+    project.write("broken.json", "{")
+    assert "broken.json: it doesn't load" in project.command("init", "broken.json").text
     assert "gone doesn't exist" in project.command("init", "gone").text
 
 
