@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from .._documents.reading import FORMATS
-from .._loading.discovery import kind_by_name, recognise, walk_files
+from .._loading.discovery import kind_by_name, recognise
+from .._loading.walking import walk_files
 from .._rules.context import Files
 
 

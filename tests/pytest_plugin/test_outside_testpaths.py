@@ -38,3 +38,9 @@ def test_they_come_in_order_and_the_last_failed_is_found_again(project):
     project.write("more/f.checks.json", suite(mutations=None))
     assert project.pytest().having("failed") != []
     assert list(project.pytest("--lf").outcomes.values()) == ["failed"]
+
+
+def test_the_files_of_a_folder_share_its_node(project):
+    lines = project.pytest("--collect-only").out.splitlines()
+    [first], [second] = ([line for line in lines if f"{name}.checks.json>" in line] for name in "ef")
+    assert first.index("<") == second.index("<")
