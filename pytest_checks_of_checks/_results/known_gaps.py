@@ -21,11 +21,23 @@ class ClosedGap(Facts):
         return {"cases": list(self.cases)}
 
 
+@dataclass(frozen=True)
+class _MarkedCheck(Facts):
+    def remark(self) -> str:
+        return "(`xfail` also hides its later failures. `checks-of-checks baseline` excuses only today's.)"
+
+
 def gap_findings(result: SuiteResult) -> Iterator[Finding]:
     for check in result.checks:
         if check.excuse:
             message = f"{check.result.verdict} is a known gap: {check.excuse}"
-            yield Finding(Kind.KNOWN_FAILURE, message, check.header.position, check.id)
+            yield Finding(
+                Kind.KNOWN_FAILURE,
+                message,
+                check.header.position,
+                check.id,
+                facts=_MarkedCheck() if check.header.xfail else None,
+            )
     if result.has_every_verdict:
         yield from _of_cases(result)
 

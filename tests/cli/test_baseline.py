@@ -178,6 +178,11 @@ def test_real_outputs_are_not_guarded_by_an_excused_check(project):
     assert "not trusted" in project.command("sweep", "s.checks.json", "output.json").err
 
 
+def test_xfail_on_a_check_points_to_the_baseline(project):
+    project.validate(suite_of(HAS_TITLE, [GOOD], xfail="later"))
+    assert "`checks-of-checks baseline` excuses only today's" in project.last.text
+
+
 def test_no_baseline_shows_everything(project):
     record(project, suite_of(HAS_TITLE, [GOOD], [CAUGHT, MISSED]))
     assert not project.validate(None, "--no-baseline")["passed"]
@@ -199,3 +204,27 @@ def test_a_damaged_file_stops_the_run(project, line):
     assert [ran.code for ran in runs] == [2, 2, pytest.ExitCode.USAGE_ERROR]
     assert all(f"{FILE}:2: " in ran.err for ran in runs)
     assert (project.path / FILE).read_text() == f"\n{line}\n"
+
+
+def test_grounds_that_have_no_case_are_recorded_too(project):
+    project.write("crashing.py", CRASHING)
+    twins = {"same": "crashing:check"}
+    checks = [
+        check("c", {"rule": "python", "callable": "crashing:check", "twins": twins}),
+        {"id": "kind", "why": "W.", "rubric_item": "It is kind."},
+    ]
+    project.write("several.yaml", "title: T\n---\ntitle: U\n")
+    record(project, {"checks": checks, "known_good": [{"file": "several.yaml", "provenance": "synthetic"}]})
+    assert {"kills-nothing", "no-panel", "untold-twin"} <= {kind for kind, _ in entries(project)}
+    ran = project.pytest("--checks-fail-on=warning", "--checks-report=report.html")
+    assert (ran.code, ran.having("xfailed")) == (0, ["c::twin[same]", "c::verdict", "kind::verdict"])
+    assert "in the baseline" in (project.path / "report.html").read_text("utf-8")
+
+
+def test_cases_beyond_a_tolerance_are_recorded_one_by_one(project):
+    bad = [CAUGHT, MISSED, {"title": 8}]
+    tolerance = {"false_fails": 0, "misses": 0.1}
+    record(project, suite_of(HAS_TITLE, [GOOD], bad, tolerance=tolerance))
+    assert project.validate()["passed"]
+    assert not project.validate(suite_of(HAS_TITLE, [GOOD], [*bad, {"title": 9}], tolerance=tolerance))["passed"]
+    assert "Not in the baseline: missed b3" in project.last.text
