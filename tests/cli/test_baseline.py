@@ -208,7 +208,7 @@ def test_a_damaged_file_stops_the_run(project, line):
 
 def test_grounds_that_have_no_case_are_recorded_too(project):
     project.write("crashing.py", CRASHING)
-    twins = {"same": "crashing:check"}
+    twins = ["crashing:check"]
     checks = [
         check("c", {"rule": "python", "callable": "crashing:check", "twins": twins}),
         {"id": "kind", "why": "W.", "rubric_item": "It is kind."},
@@ -217,7 +217,7 @@ def test_grounds_that_have_no_case_are_recorded_too(project):
     record(project, {"checks": checks, "known_good": [{"file": "several.yaml", "provenance": "synthetic"}]})
     assert {"kills-nothing", "no-panel", "untold-twin"} <= {kind for kind, _ in entries(project)}
     ran = project.pytest("--checks-fail-on=warning", "--checks-report=report.html")
-    assert (ran.code, ran.having("xfailed")) == (0, ["c::twin[same]", "c::verdict", "kind::verdict"])
+    assert (ran.code, ran.having("xfailed")) == (0, ["c::twin[check]", "c::verdict", "kind::verdict"])
     assert "in the baseline" in (project.path / "report.html").read_text("utf-8")
 
 
