@@ -59,14 +59,14 @@ class SuitesProgress:
     """For analyses over many suites, which may take minutes. Call it as an analysis's `Progress`."""
 
     def __init__(self, suites: int) -> None:
-        self._suites, self._started = suites, 0
+        self._suites, self._number = suites, 1
         self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
 
-    def next_suite(self) -> None:
-        self._started += 1
+    def finish_suite(self) -> None:
+        self._number += 1
 
     def __call__(self, steps: Sequence[_Step], /, *, unit: str) -> Iterator[_Step]:
-        title = f"suite {self._started:,} of {self._suites:,}"
+        title = f"suite {self._number:,} of {self._suites:,}"
         for done, step in enumerate(ProgressBar(steps, len(steps), unit, title if self._suites > 1 else "")):
             if time.monotonic() >= self._next_line and not sys.stderr.isatty():
                 print(f"{title}: {unit} {done + 1:,} of {len(steps):,}", file=sys.stderr, flush=True)

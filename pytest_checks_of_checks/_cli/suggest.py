@@ -36,11 +36,11 @@ from .console import (
     Console,
     complain,
     output_file,
-    progress_bar,
     refuse_overwrite,
     settings_for,
     shown,
 )
+from .progress import SuitesProgress
 from .selecting import refusing_bad_paths, select
 
 if TYPE_CHECKING:
@@ -138,7 +138,7 @@ def _suggest(address: Path, output: Path, active: Run, console: Console, *, forc
     suite = evaluation.suite
     if obstacle := obstacle_to_replacing(output, active.workspace, [entry_at(address, active.workspace)]):
         raise Refusal(printable(f"{relative(output, cwd)} would be lost: {obstacle}. Choose another name."))
-    found = suggest(evaluation, progress_bar)
+    found = suggest(evaluation, SuitesProgress(1))
     rejected = [check.id for check in suite.checks if evaluation.result(check).verdict == "reject"]
     _say_what_is_left(found, rejected, cwd, console)
     variants = {"variants": found.variants} if found.variants else {}

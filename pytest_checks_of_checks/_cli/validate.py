@@ -96,8 +96,8 @@ def _validate(active: Run, selection: Selection, paths: list[Path]) -> RunResult
     progress = SuitesProgress(len(suites))
     try:
         for entry in suites:
-            progress.next_suite()
             suites[entry] = active.suite_result(entry, progress)
+            progress.finish_suite()
         left_over = active.left_over(selection)
         is_finished = True
     finally:
