@@ -88,6 +88,10 @@ def test_changes_in_meaning(project, old, new, kinds):
         ({"anyOf": [TEXT, WHOLE]}, {"anyOf": [WHOLE, {"$ref": "#/$defs/t"}], "$defs": {"t": TEXT, "unused": WHOLE}}),
         (TREE, {"$ref": "#/$defs/t", "$defs": {"t": json.loads(json.dumps(TREE).replace('"#"', '"#/$defs/t"'))}}),
         ({"type": ["string", "integer"]}, {"anyOf": [TEXT, WHOLE]}),
+        (
+            {"type": "object", "oneOf": [{"required": ["a"]}, {"required": ["b"]}]},
+            {"type": "object", "oneOf": [{"type": "object", "required": ["a"]}, {"required": ["b"]}]},
+        ),
         ({"pattern": "^[0-9][0-9]$"}, {"pattern": "^[0-9]{2}$"}),
         ({"$schema": "http://json-schema.org/draft-07/schema#", "items": [TEXT]}, {"prefixItems": [TEXT]}),
     ],

@@ -35,6 +35,10 @@ class Search:
         self._depth = 0
         self._solved: dict[tuple[int, ...], tuple[Json, object]] = {}
 
+    @property
+    def steps_left(self) -> int:
+        return max(self._budget, 0)
+
     def solve(self, nodes: list[Node], base: Json = MISSING) -> Json:
         """MISSING when it finds none."""
         key = (id(base), *map(id, nodes))

@@ -11,10 +11,11 @@ from typing import TypeAlias
 from ...._base.values import MISSING, Json, ValueSet, walk
 from ...._patterns.ecma import from_ecma
 from ...._schemas.engine import keyword_test
+from ...._schemas.keywords import is_in_place
 from ...._search.solver import choices
 from ...._search.solver.choices import all_of, none_of
 from ...._search.solver.goals import progress_along
-from ...._search.solver.nodes import Node, of_type
+from ...._search.solver.nodes import TYPES, Node, of_type
 from ...._search.solver.refutation import Refuter
 from ...._search.solver.search import Search
 from ..pattern_texts import telling_texts
@@ -24,6 +25,8 @@ from .shapes import NEW, OLD
 _Route: TypeAlias = tuple[tuple[Pair, Link], ...]
 _ROUTES, _TURNS = 5, 4
 _LOCAL_BUDGET, _DOCUMENT_BUDGET, _PROOF_BUDGET = 300, 500, 400
+#: Once searches that found nothing have taken this many steps, each later clause gets one short search.
+_WASTED_STEPS, _SHORT_BUDGET = 20_000, 60
 #: Below these, a looser schema may make the whole looser or stricter.
 _EITHER_WAY = ("if", "oneOf")
 _SEEDS = 3
@@ -32,6 +35,8 @@ _SEEDS = 3
 class DifferenceSolver:
     def __init__(self, pairs: Sequence[Pair]) -> None:
         self._root = pairs[0]
+        self._pairs = pairs
+        self._steps_to_waste = _WASTED_STEPS
         self._goals: dict[tuple[int, int], Node | None] = {}
 
     def values(
@@ -49,29 +54,55 @@ class DifferenceSolver:
             for value in self._attempts(pair, route, sides, goal, near[nearest]):
                 if value is not MISSING:
                     yield nearest, value
+                if self._steps_to_waste < 0:
+                    return
 
     def _attempts(self, pair: Pair, route: _Route, sides: Sequence[int], goal: Node, example: Json) -> Iterator[Json]:
         # From a value that both versions take, the least repair shows this change and no other.
         both = _along(route, sides, all_of(*pair.nodes), is_decisive=False)
-        start = _solve([*self._root.nodes, both], example, _LOCAL_BUDGET)
-        yield _solve([_along(route, sides, goal)], example if start is MISSING else start, _DOCUMENT_BUDGET)
+        start = self._solve([*self._root.nodes, both], example, _LOCAL_BUDGET)
+        yield self._solve([_along(route, sides, goal)], example if start is MISSING else start, _DOCUMENT_BUDGET)
         # Something else may have made up for the keyword, so now the other version is told to fail.
         goal = all_of(goal, {"not": pair.nodes[1 - sides[-1]]})
         goals = [_along(route, sides, goal), {"not": self._root.nodes[1 - sides[0]]}]
         for start in [MISSING] if example is MISSING else [example, MISSING]:
-            yield _solve(goals, start, _DOCUMENT_BUDGET)
+            yield self._solve(goals, start, _DOCUMENT_BUDGET)
+
+    def _solve(self, nodes: list[Node], start: Json, budget: int) -> Json:
+        budget = budget if self._steps_to_waste >= 0 else _SHORT_BUDGET
+        search, value = Search(budget), MISSING
+        with contextlib.suppress(RecursionError, UnicodeError):  # a schema that refers to itself; a lone surrogate
+            value = search.solve(nodes, start)
+        if value is MISSING:
+            self._steps_to_waste -= budget - search.steps_left
+        return value
 
     def any_value(self, passing: int, near: Json) -> Json:
         """One that only that version takes, for whichever reason, or MISSING."""
-        return _solve([self._only_taken_whole(passing)], near, _DOCUMENT_BUDGET)
+        return self._solve([self._only_taken_whole(passing)], near, _DOCUMENT_BUDGET)
 
     def _only_taken_whole(self, side: int) -> Node:
         return all_of(self._root.nodes[side], {"not": self._root.nodes[1 - side]})
 
     def is_proved_harmless(self, pair: Pair, change: KeywordChange) -> bool:
-        return (
-            all(_is_refuted(all_of(*_turning_on(pair, change, side))) for side in (OLD, NEW)) or self._is_all_harmless
-        )
+        there = of_type(*self._types[pair])
+        goals = (all_of(there, *_turning_on(pair, change, side)) for side in (OLD, NEW))
+        return all(map(_is_refuted, goals)) or self._is_all_harmless
+
+    @cached_property
+    def _types(self) -> dict[Pair, frozenset[str]]:
+        """Those of the values on which each pair's answer counts. A schema around it may have ruled the others out."""
+        every: frozenset[str] = frozenset(TYPES)
+        types = dict.fromkeys(self._pairs, frozenset[str]()) | {self._root: every}
+        pending = [self._root]
+        for pair in pending:
+            own = types[pair] & (pair.nodes[OLD].get("type", every) | pair.nodes[NEW].get("type", every))
+            for link in pair.links:
+                passed_on = own if is_in_place(link.edge) or link.edge[0] == "not" else every
+                if not passed_on <= types[link.pair]:
+                    types[link.pair] |= passed_on
+                    pending.append(link.pair)
+        return types
 
     @cached_property
     def _is_all_harmless(self) -> bool:
@@ -83,10 +114,10 @@ class DifferenceSolver:
         if key not in self._goals:
             plain, fails = _turning_on(pair, change, side)
             goals = [*(all_of(wish, plain) for wish in _wishes(change, side, near)), plain]
-            solvable = (each for each in goals if _solve([each, fails], MISSING, _LOCAL_BUDGET) is not MISSING)
+            solvable = (each for each in goals if self._solve([each, fails], MISSING, _LOCAL_BUDGET) is not MISSING)
             self._goals[key] = next(solvable, None)
             # An example may hold what the solver can't make from nothing, such as a text for a hard pattern.
-            if self._goals[key] is None and _solve([pair.nodes[side]], MISSING, _LOCAL_BUDGET) is MISSING:
+            if self._goals[key] is None and self._solve([pair.nodes[side]], MISSING, _LOCAL_BUDGET) is MISSING:
                 self._goals[key] = plain
         return self._goals[key]
 
@@ -177,10 +208,3 @@ def _through(pair: Pair, link: Link, inner: Node, passing: int) -> Node:
 def _nearest(route: _Route, values: Sequence[Json]) -> int:
     steps = tuple((pair.locations[NEW], link.written[NEW], link.pair.locations[NEW]) for pair, link in route)
     return max(range(len(values)), key=lambda at: progress_along(steps, values[at]))
-
-
-def _solve(nodes: list[Node], start: Json, budget: int) -> Json:
-    try:
-        return Search(budget).solve(nodes, start)
-    except (RecursionError, UnicodeError):  # a schema that refers to itself in place; a lone surrogate
-        return MISSING
