@@ -135,7 +135,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=("schemas", "diff", "bugs", "unchanged"))
     parser.add_argument("names", nargs="*", help="Only these bugs.")
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--rounds", type=int, default=25)
     arguments = parser.parse_args()
     if arguments.what == "unchanged":
         unchanged(arguments.rounds)

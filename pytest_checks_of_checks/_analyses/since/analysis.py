@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,6 @@ from ..._model.baseline import BASELINE_NAME
 from ..._model.suite import LoadedSuite
 from ..._results.evaluation import Evaluation
 from ..._results.parts import Section
-from ..._usercode.processes import scratch_folder
 from ..interface import Analysis, CannotStartError, Progress
 from .git import GitError, History, is_shared
 from .section import SinceSection
@@ -53,7 +53,8 @@ class Since(Analysis):
 
     def _history(self, project: Path) -> History:
         if project not in self._histories:
-            history = History(project, str(self._ref), self._cleanup.enter_context(scratch_folder()))
+            scratch = self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="checks-"))
+            history = History(project, str(self._ref), Path(scratch))
             self._histories[project] = history
             self._touches_all[history] = _may_touch_any_suite(history, self._workspace.base)
         return self._histories[project]

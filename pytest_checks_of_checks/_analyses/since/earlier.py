@@ -22,6 +22,7 @@ from ..._model.suite import Check, SuiteId
 from ..._rules.command import Command
 from ..._rules.context import Context, Files
 from ..._usercode.importing import Imported, Importer
+from ..._usercode.processes import scratch_folder
 from . import old_process
 from .git import History, is_shared
 from .old_process import Trees
@@ -65,14 +66,16 @@ class Earlier:
     def __init__(self, history: History, workspace: Workspace, project: Path) -> None:
         self._history, self._workspace, self._project = history, workspace, project
         self._worker: Worker | None = None
+        self._cleanup = contextlib.ExitStack()
 
     def close(self) -> None:
         if self._worker:
             self._worker.close()
+        self._cleanup.close()
 
     @cached_property
     def trees(self) -> Trees:
-        return Trees(self._history.root, self._history.export())
+        return Trees(self._history.root, self._history.export(self._cleanup.enter_context(scratch_folder())))
 
     @cached_property
     def project(self) -> Path:

@@ -62,7 +62,7 @@ class History:
         self.root = absolute(folder / up)
         self._real_root = self.root.resolve()
         self.base = self._merge_base(ref, is_shallow=shallow == "true")
-        self._scratch, self._index = scratch, scratch / "index"
+        self._index = scratch / "index"
         with contextlib.suppress(FileNotFoundError):
             shutil.copy2(folder / index, self._index)  # `git diff` refreshes the index that it is given
         listing = [line.split("\t", 1) for line in _fields(self._run("ls-tree", "-r", "-z", self.base))]
@@ -135,9 +135,9 @@ class History:
         entries = "".join(f"100644 {empty}\t{name}\0" for name in names)
         self._run("update-index", "-z", "--add", "--index-info", given=os.fsencode(entries))
 
-    def export(self) -> Path:
-        """The base's files, in a folder of our own. Its name is the work tree's, since a suite's stem may be that."""
-        tree, index = self._scratch / "tree" / self.root.name, self._scratch / "base-index"
+    def export(self, scratch: Path) -> Path:
+        """The base's files, in a folder that has the work tree's name, since a suite's stem may be that."""
+        tree, index = scratch / "tree" / self.root.name, scratch / "index"
         (tree / ".git").mkdir(parents=True, exist_ok=True)  # which marks a project's root
         _git(self.root, "read-tree", self.base, index=index)
         _git(self.root, "checkout-index", "--all", "--force", f"--prefix={tree.as_posix()}/", index=index)
