@@ -206,7 +206,7 @@ class Kind(enum.Enum):
     DROPPED_EVIDENCE = _Entry(
         "dropped-evidence",
         "warning",
-        "A bad case that now passes was changed or removed, or a check no longer gates.",
+        "A bad case that now passes was changed or removed, or a check was removed or made advisory.",
         "Restore it, or waive this with the reason.",
         is_optional=True,
     )

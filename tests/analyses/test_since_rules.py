@@ -68,6 +68,24 @@ def test_each_rule_gets_a_witness_that_both_versions_bear_out(repo, old, new, ki
         assert answers == ([True, False] if each["kind"] == "loosened" else [False, True])
 
 
+def test_the_sentence_reaches_into_json_text(repo):
+    repo.commit(suite_with(in_json(5)))
+    [found] = repo.changes(suite_with(in_json(6)))
+    assert found["message"] == "`raw.n` now accepts 6 (maximum: 5 -> 6)."
+
+
+def test_a_file_of_several_documents_gives_the_one_that_tells(repo):
+    def files(most, second):
+        content = suite_of(rule("json_schema", schema={"properties": {"n": {"maximum": most}}}), [], [{"n": 99}])
+        return {"s.checks.json": {**content, "known_good": [{"file": "g.yaml"}]}, "g.yaml": f"n: 1\n---\nn: {second}\n"}
+
+    repo.commit(files(5, 5))
+    [found] = repo.changes(files(9, 8))
+    assert (found["severity"], found["cases"], found["witness"]["document"]) == ("note", ["g.yaml"], {"n": 8})
+    edited, tightened = repo.changes(files(4, 2))
+    assert (edited["kind"], tightened["message"]) == ("edited-good", "`n` no longer accepts 5 (maximum: 5 -> 4).")
+
+
 def test_the_layout_of_a_rule_gives_nothing(repo):
     repo.commit(suite_with(rule("all", rules=[TITLE, rule("enum", "kind", values=["a", "b"]), when(["a", "b"])])))
     members = [when(["b", "a"]), rule("enum", "$.kind", values=["b", "a"]), TITLE]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from ..._base.changes import distance
+from ..._base.several import SeveralDocuments
 from ..._base.text import shorten
 from ..._base.values import equal, size_of
 from ..._evaluation.runner import Trouble
@@ -98,7 +99,8 @@ class Comparison:
 
     def _former(self, good: Sequence[Case]) -> Iterator[Proposal]:
         gone = [case.document for case in self._old.cases if not self._evidence.is_kept(case)]
-        for document in gone[:_FORMER_CASES]:
+        singles = [each for whole in gone for each in (whole if isinstance(whole, SeveralDocuments) else [whole])]
+        for document in singles[:_FORMER_CASES]:
             yield Proposal(min(good[:_NEAREST_AMONG], key=lambda case: distance(case.document, document)), document)
 
 

@@ -71,7 +71,14 @@ class Contrast:
         """The smallest that shows a clause is its witness."""
         ordered = sorted(cases, key=lambda case: size_of(case.document))
         for proposal, way, steps in self._telling(Proposal(case, case.document) for case in ordered):
-            self.shown.setdefault(way, Shown(proposal, steps)).cases.append(proposal.example.id)
+            if way not in self.shown:
+                self.shown[way] = self._in_one_document(way, proposal.example) or Shown(proposal, steps)
+            self.shown[way].cases.append(proposal.example.id)
+
+    def _in_one_document(self, way: Way, case: Case) -> Shown | None:
+        """For a file with several."""
+        singles = [Proposal(each, each.document) for each in case.singles if each.whole]
+        return next((Shown(proposal, steps) for proposal, own, steps in self._telling(singles) if own == way), None)
 
     def search(self, good: Sequence[Case], bad: Sequence[Case], former: Iterable[Proposal]) -> None:
         """`good` has at least one example, the smallest first. `former` are the cases that are gone."""

@@ -45,8 +45,8 @@ def _witnessed(contrast: Contrast, way: Way, shown: Shown, check: str | None) ->
     objections = failing.ask(document, whole=True).objections
     if not objections or passing.fails(document) is not False:
         return None
-    steps = _place(shown, objections)
-    sentence = _sentence(steps, read(document, steps), way)
+    steps, value = _place(shown, objections)
+    sentence = _sentence(steps, value, way)
     if shown.cases:
         sentence += f" This shows in {some(shown.cases)}."
     exhibit = exhibit_of(shown.proposal, "pass" if way.loosened else "fail")
@@ -56,16 +56,19 @@ def _witnessed(contrast: Contrast, way: Way, shown: Shown, check: str | None) ->
     return Finding(kind, sentence, clause.position, check, path, facts, "note" if shown.cases else None)
 
 
-def _place(shown: Shown, objections: Sequence[Objection]) -> Steps:
-    """Where the rejecting version objects or, if it only says no, where the document differs from its example."""
-    there = [each for each in objections if is_under(each.path, shown.steps)]
-    # Where a key is both wrong and missing, a clause that is not about the missing one is about the other.
-    steps = min(there, key=lambda each: each.value is MISSING).path if there else shown.steps
+def _place(shown: Shown, objections: Sequence[Objection]) -> tuple[Steps, Json]:
+    """Where the rejecting version objects, with the value there. Where it only says no, the one edit to the example."""
     example, document = shown.proposal
-    if example.document is MISSING or not isinstance(read(document, steps), (dict, list)):
-        return steps
-    below = [each.steps for each in differences_between(example.document, document) if is_under(each.steps, steps)]
-    return below[0] if len(below) == 1 and not shown.steps else steps
+    there = [each for each in objections if is_under(each.path, shown.steps)]
+    if not there and isinstance(read(document, shown.steps[:-1]), (dict, list)):
+        return shown.steps, read(document, shown.steps)
+    # A clause that is about a missing key has that key for its place, and so no other objection.
+    steps, _, value = min(there or objections, key=lambda each: each.value is MISSING)
+    if isinstance(value, (dict, list)) and example.document is not MISSING and steps == shown.steps:
+        edits = [each for each in differences_between(example.document, document) if is_under(each.steps, steps)]
+        if len(edits) == 1:
+            return edits[0].steps, edits[0].after
+    return steps, read(document, steps) if value is MISSING else value
 
 
 def _sentence(steps: Steps, value: Json, way: Way) -> str:
