@@ -31,3 +31,4 @@ lint: $(VENV)/.installed-lint
 benchmark: $(VENV)/.installed-benchmark
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/repositories.py
+	$(BIN)/python benchmarks/failures.py
