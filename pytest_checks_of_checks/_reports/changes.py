@@ -36,10 +36,8 @@ def overview(run: RunResult) -> str | None:
     if not sections:
         return None
     statuses = Counter(section.status for section in sections)
-    # A suite that has errors, or was cut short, has no section.
-    statuses["not-compared"] += sum(
-        suite.status != "complete" and not suite.section(SinceSection) for suite in run.suites
-    )
+    # A suite that has errors or no examples, or was cut short, has no section.
+    statuses["not-compared"] += len(run.suites) - len(sections)
     parts = [f"{number:,} {status.replace('-', ' ')}" for status, number in sorted(statuses.items()) if number]
     text = f"{heading(sections[0])}, of {count(statuses.total(), 'suite')}: {', '.join(parts)}."
     if found := changes_in(each for suite in run.suites for each in suite.findings):

@@ -281,6 +281,8 @@ def test_for_each(pytester):
     assert summary(changes_of(renamed)) == [("tightened", "warning")]
     assert repo.command("suggest", "s.checks.json", "--since=main").code == 0
     assert [summary(changes_of(each))[-1][1] for each in repo.entries()] == ["note", "note"]
+    repo.entries({"schemas/untested.json": {"type": "string"}})
+    assert "of 3 suites: 2 changed, 1 not compared." in repo.last.text
 
 
 def test_the_markdown_report_leads_with_what_changed(repo):

@@ -136,6 +136,13 @@ def test_the_wording_and_layout_of_code_give_nothing(repo):
     assert repo.entry["since"]["status"] == "changed"
 
 
+def test_a_module_that_is_imported_and_not_reached_is_told_of_only_with_a_witness(repo):
+    repo.commit({**PYTHON, "code.py": f"import setup\n{CODE}", "setup.py": "import limits\n"})
+    assert repo.changes({"setup.py": "import limits\nOTHER = 1\n"}) == []
+    [found] = repo.changes({"setup.py": "import limits\nlimits.TAGS = 2\n"})
+    assert (found["kind"], found["file"], found["line"]) == ("tightened", "setup.py", 2)
+
+
 def test_a_crash_is_no_witness_but_a_new_one_is_a_warning(repo):
     repo.commit(PYTHON)
     [found] = repo.changes({"code.py": CODE.replace('doc.get("tags", ())', 'doc["tags"]')})

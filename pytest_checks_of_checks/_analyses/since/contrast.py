@@ -27,6 +27,8 @@ _EXAMPLES, _FURTHER_BASES = 8, 30
 _BATCH = 200
 #: What a budget is divided by for a check that starts a program, and for one whose Python is slow.
 _FOR_COMMANDS, _FOR_SLOW_CODE = 100, 20
+#: Most changes to a project touch some module that a check imports and never uses.
+_FOR_DOUBTS = 20
 
 
 class Way(NamedTuple):
@@ -90,6 +92,8 @@ class Contrast:
         if len({way.loosened for way in self.shown}) < 2:  # keywords may also act together in ways that none does alone
             self._try(self._led(solved, good[:1]), None, good)
         unsolved = [change for change in self._changes if not change.is_solved]
+        is_doubtful = all(clause.is_doubtful for clause in self._clauses)
+        thrift = max(self._thrift, _FOR_DOUBTS) if is_doubtful else self._thrift
         starts = _spread(good, _EXAMPLES)
         stages = (
             (self._led(unsolved, [*starts, *bad[:_EXAMPLES]]), _LED),
@@ -98,7 +102,7 @@ class Contrast:
         )
         for proposals, budget in stages:
             if any(self._open_ways(unsolved)):
-                self._try(filter(self._is_in_subject, proposals), budget // self._thrift, starts)
+                self._try(filter(self._is_in_subject, proposals), budget // thrift, starts)
 
     def _open_ways(self, changes: Iterable[RuleChange]) -> Iterator[Way]:
         ways = (Way(clause, loosened) for change in changes for clause in change.clauses for loosened in (True, False))
