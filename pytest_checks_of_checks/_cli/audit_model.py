@@ -56,7 +56,10 @@ def ask_model(path: str, arguments: argparse.Namespace, console: Console) -> boo
                             pending.append(further)
                     bar.update()
     if not answered or (intake.read and not intake.usable):
-        raise Refusal("the model gave nothing that can be used.")
+        raise Refusal(
+            "the model gave nothing that can be used. If a request or a reply was too long for it, lower --part-size or "
+            "raise the server's limits. Without --model, the audit lists its own findings."
+        )
     console.say(intake.summary(), "bold")
     if failed:
         complain(f"{count(failed, 'request')} failed. The proposals of the others are kept.")

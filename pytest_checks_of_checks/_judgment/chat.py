@@ -93,7 +93,7 @@ class Chat:
         except openai.APITimeoutError:
             raise ChatError("the server timed out") from None
         except openai.APIConnectionError:
-            raise ChatError("the server could not be reached") from None
+            raise ChatError("the server could not be reached. Is it running, at that --base-url?") from None
         except (json.JSONDecodeError, RecursionError):
             raise ChatError("the reply is not a chat completion") from None
         except (openai.OpenAIError, ValueError) as error:

@@ -50,7 +50,8 @@ def _total(terminal: Terminal, run: RunResult) -> Iterator[Line]:
     found = sum(len(suspicions(suite.findings)) for suite in run.suites)
     waived = sum(len(suspicions(each.finding for each in suite.waived)) for suite in run.suites)
     invalid = sum(suite.status == "invalid" for suite in run.suites)
-    total = f"{count(found, 'finding')} in {count(len(run.suites), 'file')}"
+    files = sum(not suite.is_untested for suite in run.suites)  # their schemas are listed as bare ones
+    total = f"{count(found, 'finding')} in {count(files, 'file')}"
     total += f", and {waived:,} waived" if waived else ""
     total += f"; {invalid:,} could not be run" if invalid else ""
     yield from terminal.wrapped(f"{total}.", 0, "yellow" if found or invalid else "green")

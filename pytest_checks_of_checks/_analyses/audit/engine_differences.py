@@ -42,7 +42,7 @@ class Suspect(NamedTuple):
     variants: Callable[[Json], list[Json]]
 
 
-_BAD_PATTERN = Cause(
+BAD_PATTERN = Cause(
     "bad pattern",
     "Python's `re` can't compile this pattern",
     "If Python reads this schema, write the pattern with what both dialects have.",
@@ -73,7 +73,7 @@ def _beyond_ascii(text: str) -> list[str]:
 
 
 _CHANGES: dict[Cause, Callable[[str], list[str]]] = {
-    _BAD_PATTERN: lambda text: [text],
+    BAD_PATTERN: lambda text: [text],
     _LINE_FEED: lambda text: [text + "\n"],
     _NOT_ASCII: _beyond_ascii,
 }
@@ -82,7 +82,7 @@ _CHANGES: dict[Cause, Callable[[str], list[str]]] = {
 def suspects(bundle: Bundle) -> Iterator[Suspect]:
     for use in pattern_uses(bundle):
         is_bad = search_opinion(use.pattern, "") is Opinion.BAD_PATTERN
-        for cause in [_BAD_PATTERN] if is_bad else [_LINE_FEED, _NOT_ASCII]:
+        for cause in [BAD_PATTERN] if is_bad else [_LINE_FEED, _NOT_ASCII]:
             yield from _in_pattern(cause, use)
     for location in bundle.reachable:
         yield from _in_multiple(location, bundle.keywords(location))
@@ -92,12 +92,12 @@ def _in_pattern(cause: Cause, use: PatternUse) -> Iterator[Suspect]:
     def variants(value: Json) -> list[Json]:
         if not isinstance(value, str) or len(value) > _LONGEST_TEXT:
             return []
-        if cause is not _BAD_PATTERN and _differs(use.pattern, value):  # then the change is not the cause
+        if cause is not BAD_PATTERN and _differs(use.pattern, value):  # then the change is not the cause
             return []
         return [text for text in _CHANGES[cause](value) if _differs(use.pattern, text)]
 
     texts = [text for text in samples(from_ecma(use.pattern))[:_SAMPLES] if variants(text)]
-    if not texts and cause is not _BAD_PATTERN:
+    if not texts and cause is not BAD_PATTERN:
         return
     sorts: list[dict[str, Json]]
     if use.is_on_keys:

@@ -16,7 +16,7 @@ from ..._model.suite import Case
 from ..._rules.schema import JsonSchema
 from ..._search.solver.admitting import AdmittingSolver
 from ..._search.solver.goals import Route, progress_along
-from .engine_differences import Cause, Suspect, suspects
+from .engine_differences import BAD_PATTERN, Cause, Suspect, suspects
 from .leads import Lead, Target
 from .python_engine import Opinion, PythonEngine
 from .schema_windows import Window, schema_windows
@@ -73,7 +73,10 @@ class _Comparison:
                 valid = self._solver.admitting(allowance, route, self._window.value_in(start))
                 for variant in islice(_variants(valid, suspect, route), _TRIES_IN_A_DOCUMENT):
                     document = self._window.holding(start, variant.value)
-                    if (opinion := self._other_opinion(document)) and subject.allows(start, document):
+                    opinion = self._other_opinion(document)
+                    if opinion is Opinion.BAD_PATTERN and suspect.cause is not BAD_PATTERN:
+                        continue  # that is another finding
+                    if opinion and subject.allows(start, document):
                         yield self._lead(suspect, opinion, document, self._window.place(document, variant.steps))
 
     def _furthest_along(self, route: Route) -> Case | None:
