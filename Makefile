@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo quick test lint benchmark
+.PHONY: demo quick test lint benchmark bytecode
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -12,14 +12,18 @@ $(VENV)/.installed-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[$*]" $(PINS)
 	touch $@
 
+# Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile the package again.
+bytecode: | $(BIN)/python
+	$(BIN)/python -m compileall -q pytest_checks_of_checks
+
 demo: $(VENV)/.installed-demo
 	$(BIN)/pytest --checks-of-checks examples -p no:randomly
 
 # The tests that start no process, with fewer examples for each property.
-quick: $(VENV)/.installed-test
+quick: $(VENV)/.installed-test bytecode
 	$(BIN)/pytest -n auto --no-subprocess --hypothesis-profile=glance
 
-test: $(VENV)/.installed-test
+test: $(VENV)/.installed-test bytecode
 	$(BIN)/pytest --checks-of-checks examples -p no:randomly
 	$(BIN)/pytest -n auto
 
