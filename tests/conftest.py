@@ -1,6 +1,7 @@
 import gc
 import importlib.util
 import pkgutil
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -40,6 +41,9 @@ for _name in [
 # An older openai's httpx imports this late, and knows a time-out only by the classes of its first import.
 if importlib.util.find_spec("httpcore"):
     importlib.import_module("httpcore")
+
+# A shell's background job ignores Ctrl-C, and the runs that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_finish():

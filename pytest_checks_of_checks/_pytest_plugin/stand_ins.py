@@ -5,7 +5,6 @@ from __future__ import annotations
 import linecache
 import sys
 import types
-from functools import cache
 
 
 def class_at(line: int, doc: str | None = None) -> type:
@@ -13,10 +12,11 @@ def class_at(line: int, doc: str | None = None) -> type:
     return type("Node", (), {"__doc__": doc, "__module__": _module_at(line), "__firstlineno__": line})
 
 
-@cache
 def _module_at(line: int) -> str:
-    module = types.ModuleType(f"{__name__}.line_{line}")
-    file = module.__file__ = f"<{module.__name__}>"
-    linecache.cache[file] = (0, None, ["\n"] * (line - 1) + ["class Node: ...\n"], file)
-    sys.modules[module.__name__] = module
-    return module.__name__
+    name = f"{__name__}.line_{line}"
+    file = f"<{name}>"
+    if name not in sys.modules or file not in linecache.cache:
+        module = sys.modules[name] = types.ModuleType(name)
+        module.__file__ = file
+        linecache.cache[file] = (0, None, ["\n"] * (line - 1) + ["class Node: ...\n"], file)
+    return name

@@ -10,6 +10,7 @@ from .._patterns.ecma import CLASS, ESCAPE, with_full_classes
 from .library import SchemaError, library
 
 _LENIENT_TOKEN = re.compile(rf"{ESCAPE}|{CLASS}|\{{[0-9]+(?:,[0-9]*)?\}}|[{{}}\]]")
+_CLASS_OUTSIDE_JAVASCRIPT = re.compile(rf"{ESCAPE}|(\[\^?)\]((?:\\[\s\S]|[^\]\\])*\])|{CLASS}")
 _SHORTHANDS = {r"\w", r"\W", r"\d", r"\D", r"\s", r"\S"}
 
 
@@ -19,7 +20,8 @@ def strict_pattern(pattern: str) -> str:
     full = with_full_classes(pattern)
     candidates = [full, _LENIENT_TOKEN.sub(_escape_strictly, full)]
     if "]" in _LENIENT_TOKEN.findall(pattern):
-        candidates.insert(0, pattern)  # a bracket is left over, so `[^]]` means "no bracket", as outside JavaScript
+        # A bracket is left over, so `[^]]` means "no bracket", as outside JavaScript.
+        candidates.insert(0, _CLASS_OUTSIDE_JAVASCRIPT.sub(_escape_first_bracket, pattern))
     for candidate in candidates:
         try:
             library().validator_for({"pattern": candidate})
@@ -36,6 +38,10 @@ def with_strict_patterns(schema: dict[str, Json]) -> dict[str, Json]:
     if "patternProperties" in schema:
         strict["patternProperties"] = {strict_pattern(key): each for key, each in schema["patternProperties"].items()}
     return strict
+
+
+def _escape_first_bracket(token: re.Match[str]) -> str:
+    return f"{token[1]}\\]{token[2]}" if token[1] else token[0]
 
 
 def _escape_strictly(token: re.Match[str]) -> str:

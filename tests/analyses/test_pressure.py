@@ -201,7 +201,9 @@ def test_a_python_check_without_a_target_gets_one(project):
 @needs_corpus
 def test_suggest_pins_most_of_the_corpus():
     done = subprocess.run([sys.executable, ROOT / "benchmarks/pinned.py"], capture_output=True, text=True, check=True)
-    assert float(done.stdout.split()[-1].rstrip("%")) >= 88, done.stdout
+    of_all, of_the_living = (float(line.split()[-1].rstrip("%")) for line in done.stdout.splitlines()[-2:])
+    assert of_all >= 90, done.stdout
+    assert of_the_living >= 95, done.stdout
 
 
 def test_a_witness_is_json(project):
