@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import json
 import re
 from collections.abc import Iterable, Sequence
@@ -64,6 +63,8 @@ def loosely(name: str) -> str:
 
 
 def nearest(word: str, options: Iterable[str], cutoff: float = 0.6) -> str | None:
+    import difflib
+
     by_loose_name = {loosely(option): option for option in options}
     matches = difflib.get_close_matches(loosely(word[:200]), by_loose_name, n=1, cutoff=cutoff)
     return by_loose_name[matches[0]] if matches else None
@@ -96,3 +97,7 @@ def listed(lines: Iterable[str], most: int = 25) -> str:
     every = list(lines)
     rest = [f"... and {len(every) - most:,} more; the report has them all"] if len(every) > most else []
     return "".join(f"\n  {printable(line)}" for line in every[:most] + rest)
+
+
+def quoted_pattern(pattern: str) -> str:
+    return f"'{shorten(printable(pattern), 80)}'"  # as written, without JSON's doubled backslashes

@@ -10,7 +10,6 @@ from pathlib import Path
 from .._base.values import Json
 from .encoding import decode, read_bytes, unix_lines
 from .json_format import parse_strict
-from .pasting import paste_damage
 from .source import DocumentError, Source
 
 FORMATS = {".json": "json", ".jsonc": "json", ".yaml": "yaml", ".yml": "yaml", ".toml": "toml"}
@@ -41,6 +40,8 @@ def _parse_as(path: Path, text: str, name: str | None, parse: Callable[[Path, st
     try:
         return parse(path, text, name) if name else _parse_any(path, text)
     except DocumentError as error:
+        from .pasting import paste_damage
+
         damage = paste_damage(text, tabs_matter=name == "yaml")
         if damage is None or error.recovered:
             raise
@@ -49,6 +50,8 @@ def _parse_as(path: Path, text: str, name: str | None, parse: Callable[[Path, st
 
 def damage_in(path: Path) -> DocumentError | None:
     """For a file that parses, but not to what was meant: YAML takes a no-break space for a letter."""
+    from .pasting import paste_damage
+
     with contextlib.suppress(DocumentError):
         if FORMATS.get(path.suffix.lower()) == "yaml":
             damage = paste_damage(unix_lines(decode(read_bytes(path))))

@@ -9,7 +9,6 @@ from collections.abc import Collection, Iterator
 from .._base.text import loosely, show
 from .._base.values import Json
 from .encoding import decode_legacy, unix_lines
-from .pasting import FENCE, unfenced
 from .source import DocumentError
 from .table_layout import NO_HEADER, Layout, TableRow, find_header, split_rows
 
@@ -31,6 +30,8 @@ def rows_of_text(
     The header is the row that has the `required` columns. A column that differs from one of those,
     or from one of `spellings`, only in case and spaces takes that spelling.
     """
+    from .pasting import FENCE, unfenced
+
     text = unfenced(unix_lines(text))
     if hint := _EXCEL_HINT.match(text):
         text = text[hint.end() :]

@@ -16,7 +16,6 @@ from .._rules.base import CompiledRule
 from .._rules.python import Python
 from .._rules.threshold import Threshold
 from .._usercode.originals import read_from
-from .._usercode.randomness import seeded
 from .runner import Failure, Reply, Runner, Trouble
 
 #: Entered around each call of users' Python, and may interrupt it.
@@ -66,6 +65,8 @@ class _PythonRunner(_CommandRunner):
         self._limit = limit
 
     def _answer(self, document: Json, file: Path | None, seed: int, whole: bool) -> Reply:
+        from .._usercode.randomness import seeded
+
         start, cpu_start = time.monotonic(), time.thread_time()
         with seeded(seed) as generators:
             try:

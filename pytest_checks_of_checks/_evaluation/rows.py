@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterable
 
 from .._base.answers import CheckError, Objection
-from .._judgment.panel import panel_row
 from .._model.row import ELSEWHERE, FAIL, PASS, Row
 from .._model.suite import Check, LoadedSuite
 from .._rules.applying import objections
@@ -25,6 +24,8 @@ _FIRST, _SECOND, _FIRST_REPEAT = 0, 1, 2
 
 def compute_row(suite: LoadedSuite, check: Check, runners: Runners) -> Row:
     if check.rule is None:
+        from .._judgment.panel import panel_row
+
         return panel_row(suite, check)
     passes = _Passes(suite, check, runners.here(check.rule), runners)
     if check.can_be_sent:

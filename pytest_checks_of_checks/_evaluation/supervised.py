@@ -5,14 +5,12 @@ from __future__ import annotations
 import atexit
 import contextlib
 import os
-import subprocess
 import sys
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 from .._base.values import Json
-from .._usercode.processes import ended_afterwards
 from .requests import Ask, AskMany, Call, Prepare, SentRule, Surroundings
 from .runner import Failure, Glance, Reply, Runner, Trouble
 
@@ -32,7 +30,10 @@ class _LostError(Exception):
 
 class _Process:
     def __init__(self) -> None:
+        import subprocess
         from multiprocessing import Pipe
+
+        from .._usercode.processes import ended_afterwards
 
         self._channel, theirs = Pipe()
         seed = "2" if os.environ.get("PYTHONHASHSEED", "").lstrip("0") == "1" else "1"
@@ -60,6 +61,8 @@ class _Process:
                 raise _LostError(Failure(Trouble.HUNG, _HUNG))
             return self._channel.recv()
         except (EOFError, OSError):
+            import subprocess
+
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(1)
             message = f"the second interpreter died with exit code {self._process.returncode}"
@@ -72,6 +75,8 @@ class _Process:
 
 def _inheriting(handle: int) -> dict[str, Any]:
     if sys.platform == "win32":
+        import subprocess
+
         os.set_handle_inheritable(handle, True)
         return {"startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": [handle]})}
     return {"pass_fds": [handle]}

@@ -8,7 +8,6 @@ from pathlib import Path
 from .._base.text import did_you_mean, show
 from .._base.values import digest_bytes
 from .._documents.encoding import read_bytes
-from .._documents.journal import read_records
 from .._documents.source import DocumentError, Place
 from .._findings.kinds import Kind
 from .._findings.problems import Keys, Problems
@@ -20,6 +19,8 @@ _REQUIRED: Keys = dict.fromkeys(["check", "case", "judge", "kind", "answer", "di
 
 
 def read_answers(path: Path, checks: Collection[str], context: Context) -> list[Answer]:
+    from .._documents.journal import read_records
+
     problems = context.problems
     try:
         records = read_records(path)

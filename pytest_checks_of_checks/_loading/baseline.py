@@ -7,9 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from .._base.values import Json
-from .._documents.journal import read_records
 from .._documents.source import DocumentError, Place
-from .._documents.writing import json_text, write_atomically
 from .._findings.finding import listed_errors
 from .._findings.problems import Problems
 from .._model.baseline import BASELINE_NAME, Baseline, BaselineEntry
@@ -29,6 +27,8 @@ def read_baseline(project: Path) -> Baseline | None:
         return None
     problems = Problems()
     entries = []
+    from .._documents.journal import read_records
+
     try:
         for line, record in read_records(file):
             if entry := _entry(record, Place.of_file(file, line), problems):
@@ -54,6 +54,8 @@ def _entry(record: Json, place: Place, problems: Problems) -> BaselineEntry | No
 
 
 def write_baseline(file: Path, entries: Iterable[BaselineEntry]) -> None:
+    from .._documents.writing import json_text, write_atomically
+
     rows = sorted(tuple(getattr(entry, key) for key in _KEYS) for entry in entries)
     records = [{key: value for key, value in zip(_KEYS, row, strict=True) if value} for row in rows]
     write_atomically(file, "".join(json_text(record, None) for record in (_FORMAT, *records)).encode())

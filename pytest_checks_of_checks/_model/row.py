@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from .._base.answers import Objection
-from .panel import Panel
+
+if TYPE_CHECKING:
+    from .panel import Panel
 
 # A cell of a row. ELSEWHERE failed, but not as its `at` or `because` says; DISPUTED is a panel's disagreement.
 PASS, FAIL, ERROR, ELSEWHERE, NOT_ASKED, UNSTABLE, DISPUTED = b"pfew-ud"

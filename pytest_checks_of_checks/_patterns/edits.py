@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from .._base.text import printable, shorten
+from .._base.text import quoted_pattern
 from .clauses import ANCHORS
 from .engine import PatternError, parse
 from .outline import Part, outline, through
@@ -48,10 +48,6 @@ def _against_flag(flag: str, text: str) -> list[str]:
         return [f"x\n{text}\nx"]
     odd = "\n" if flag == "s" else "\u0661"
     return [text[:at] + odd + text[at + 1 :] for at in range(min(len(text), 20))]
-
-
-def quoted(pattern: str) -> str:
-    return f"'{shorten(printable(pattern), 80)}'"  # as written, without JSON's doubled backslashes
 
 
 def flag_edit(pattern: str, flag: str, edited: str) -> PatternEdit:
@@ -97,11 +93,11 @@ class _Editor:
     def of(self, part: Part) -> Iterator[PatternEdit]:
         body = self._pattern[part.start : part.middle]
         if body in ANCHORS and not self._is_beside_anything(part):
-            yield self._edit(part, "", "anchor", f"the anchor {quoted(body)}", "x")
+            yield self._edit(part, "", "anchor", f"the anchor {quoted_pattern(body)}", "x")
         elif part.opener.startswith(_LOOK_AROUNDS):
             inner = body.removeprefix(part.opener).removesuffix(")")
             telling = f"(?={inner})" if part.opener.endswith("!") else ""
-            yield self._edit(part, "", "look-around", f"the look-around {quoted(body)}", telling)
+            yield self._edit(part, "", "look-around", f"the look-around {quoted_pattern(body)}", telling)
         yield from self._repeats(part, body)
         if body.startswith("[") and len(body) > 2:
             yield from self._members(part, body)
@@ -140,13 +136,13 @@ class _Editor:
                 edited = pattern[: pattern.rindex("|", 0, low)] + pattern[high:]
             telling = through(pattern, self._whole, parts[0], pattern[low : parts[0].end])
             text = pattern[low:high]
-            yield PatternEdit(pattern, edited, text, f"the alternative {quoted(text)}", telling)
+            yield PatternEdit(pattern, edited, text, f"the alternative {quoted_pattern(text)}", telling)
 
     def _repeats(self, part: Part, body: str) -> Iterator[PatternEdit]:
         least, most = part.least, part.most
         if part.middle == part.end or max(least, most or 0) > _LARGEST_BOUND:
             return
-        written = quoted(self._pattern[part.start : part.end])
+        written = quoted_pattern(self._pattern[part.start : part.end])
         manner = self._pattern[part.middle + 1 : part.end].rpartition("}")[2]  # lazy or possessive
 
         def changed(low: int, high: int | None, times: int) -> PatternEdit:
@@ -177,7 +173,7 @@ class _Editor:
         for index, member in enumerate(members):
             others = "".join(map(_wherever_it_stands, members[:index] + members[index + 1 :]))
             telling = f"[{_wherever_it_stands(member)}]" + (f"{body}{{{part.least - 1}}}" if part.least > 1 else "")
-            text = f"the member {quoted(member)} of {quoted(body)}"
+            text = f"the member {quoted_pattern(member)} of {quoted_pattern(body)}"
             yield self._edit(part, f"{opener}{others}]{repeat}", f"member {member}", text, telling)
 
 

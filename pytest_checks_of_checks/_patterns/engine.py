@@ -17,7 +17,6 @@ from typing import Any, NamedTuple
 from .._base import limits
 from .._base.answers import CheckError
 from .._base.text import show
-from .translation import translate
 
 _parser: Any = importlib.import_module("re._parser" if sys.version_info >= (3, 11) else "sre_parse")
 _ESCAPE = re.compile(r"\\[pP](?:\{[^{}\n]{0,80}\}|[A-Z])|\\[\s\S]")
@@ -164,6 +163,8 @@ class Pattern:
 
     @functools.cached_property
     def _translation(self) -> str:
+        from .translation import translate
+
         return translate(self._tree, self._properties)
 
     @functools.cached_property

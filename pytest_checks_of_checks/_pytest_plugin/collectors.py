@@ -150,7 +150,8 @@ class CheckNode(pytest.Class):
     def __init__(self, *, evaluation: Evaluation, check: Check, mode: str, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.evaluation, self.check, self.mode = evaluation, check, mode
-        self.obj = class_at(check.place.line or 1, printable(check.why))
+        self._line = check.place.line or 1  # each of its items asks
+        self.obj = class_at(self._line, printable(check.why))
 
     def collect(self) -> Iterator[pytest.Item]:
         evaluation, check = self.evaluation, self.check
@@ -174,4 +175,4 @@ class CheckNode(pytest.Class):
         return self.evaluation.part(self.check).twins[name]
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, (self.check.place.line or 1) - 1, self.name
+        return self.path, self._line - 1, self.name

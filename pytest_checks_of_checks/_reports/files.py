@@ -5,13 +5,10 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from .._documents.writing import json_text, write_atomically
 from .._loading.discovery import kind_by_name
-from .._results.report_json import run_json
 from .._results.suite_result import RunResult
 
 # How each of the formats starts.
@@ -36,6 +33,8 @@ def wants_fingerprints(names: Iterable[str]) -> bool:
 
 def check_paths(paths: Sequence[Path], inputs: Sequence[Path]) -> None:
     """`inputs` are the paths that the run was given."""
+    import tempfile
+
     for path in paths:
         problem = None
         if path.suffix.lower() not in (".json", ".html", ".md", ".sarif"):
@@ -73,6 +72,9 @@ def remove_reports(paths: Iterable[Path]) -> None:
 
 
 def write_report(run: RunResult, path: Path) -> None:
+    from .._documents.writing import json_text, write_atomically
+    from .._results.report_json import run_json
+
     suffix = path.suffix.lower()
     if suffix == ".html":
         from .html.render import render_html

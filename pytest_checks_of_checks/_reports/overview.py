@@ -6,7 +6,6 @@ import enum
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from .._analyses.audit.section import AuditSection
 from .._base.text import count, printable, some
 from .._findings.kinds import Kind
 from .._loading.discovery import suggested_file
@@ -106,4 +105,12 @@ def _next_command(run: RunResult, screen: Screen, again: str) -> str | None:
     if run.orphaned_entries or any(each.kind is Kind.STALE_BASELINE for suite in run.suites for each in suite.findings):
         analyses = sorted({entry.found_by for suite in run.suites for entry in suite.baseline.stale} - {""})
         return " ".join(["checks-of-checks baseline --prune", *(f"--{name}" for name in analyses)])
-    return None if any(suite.section(AuditSection) for suite in run.suites) else "checks-of-checks audit"
+    return None if any(map(_is_audited, run.suites)) else "checks-of-checks audit"
+
+
+def _is_audited(suite: SuiteResult) -> bool:
+    if not suite.sections:
+        return False
+    from .._analyses.audit.section import AuditSection
+
+    return suite.section(AuditSection) is not None

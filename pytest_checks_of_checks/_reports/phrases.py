@@ -5,18 +5,21 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from .._analyses.pressure.section import PinnedShare, PressureSection
-from .._analyses.review.section import ReviewSection
 from .._base.text import count
 from .._documents.source import relative
 from .._findings.finding import Finding
 from .._findings.kinds import SEVERITIES, Kind
 from .._model.baseline import BaselineEntry
-from .._model.panel import Agreement, Rate, Scorecard
 from .._results.check_result import VERDICTS_BEST_FIRST, CheckResult
 from .._results.parts import SuiteHeader
 from .._results.suite_result import RanCheck, RunResult, Skipped, SuiteResult
+
+if TYPE_CHECKING:
+    from .._analyses.pressure.section import PinnedShare, PressureSection
+    from .._analyses.review.section import ReviewSection
+    from .._model.panel import Agreement, Rate, Scorecard
 
 VERDICT_MARKS = {"trusted": "✓", "revise": "△", "reject": "✗"}
 NO_HYPOTHESIS = "The crash search didn't run: it needs the extra `hypothesis` (pip install hypothesis)."

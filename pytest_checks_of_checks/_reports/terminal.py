@@ -5,24 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from .._analyses.audit.section import AuditSection, Suspicion
-from .._analyses.pressure.facts import Unpinned
-from .._analyses.pressure.section import PressureSection
-from .._analyses.review.section import ReviewSection
 from .._analyses.since.section import Changed
 from .._base.text import count, some
-from .._findings.finding import Finding
+from .._findings.finding import Facts, Finding
 from .._findings.kinds import Kind
 from .._loading.discovery import suggested_file
-from .._model.panel import Panel, Scorecard
 from .._results.suite_result import RunResult, SuiteResult
 from . import changes, overview, phrases
 from .lines import COLOURS, Line, Screen
 from .overview import Standing
 from .scores import threshold_lines
-from .suspicions import decide_command, suspicion_lines, suspicions
 from .verdict_table import verdict_table
+
+if TYPE_CHECKING:
+    from .._analyses.pressure.section import PressureSection
+    from .._analyses.review.section import ReviewSection
+    from .._model.panel import Panel, Scorecard
 
 _MANY_SUITES = 4
 _SHOWN_PER_KIND = 5
@@ -81,6 +81,17 @@ class Terminal(Screen):
                 yield from self._judges(check.id, check.result.panel)
         for line in threshold_lines(suite):
             yield from self.wrapped(f"scores of {line}", 2)
+        if _is_analysed(suite):
+            yield from self._findings_and_sections(suite)
+        else:
+            yield from self.findings(suite.findings)
+
+    def _findings_and_sections(self, suite: SuiteResult) -> Iterator[Line]:
+        from .._analyses.audit.section import AuditSection, Suspicion
+        from .._analyses.pressure.facts import Unpinned
+        from .._analyses.pressure.section import PressureSection
+        from .._analyses.review.section import ReviewSection
+
         if pressure := suite.section(PressureSection):
             yield from self._pressure(suite, pressure)
         yield from self.findings([each for each in suite.findings if not isinstance(each.facts, (Suspicion, Changed))])
@@ -107,8 +118,8 @@ class Terminal(Screen):
                 shown = shown[:most]
             for each in shown:
                 yield from self.wrapped(f"{each.position.shown(self.cwd)}: {phrases.finding_text(each)}", 4)
-                if isinstance(each.facts, Unpinned):
-                    yield from changes.diff_lines(each.facts.diff, 6)
+                if each.facts:
+                    yield from _diff_lines(each.facts)
             if len(shown) < len(group):
                 yield from self.wrapped(f"... and {len(group) - len(shown):,} more (-v shows all)", 4)
 
@@ -137,6 +148,8 @@ class Terminal(Screen):
             yield from self.wrapped(phrases.NO_HYPOTHESIS, 4, "yellow")
 
     def _audit(self, suite: SuiteResult) -> Iterator[Line]:
+        from .suspicions import decide_command, suspicion_lines, suspicions
+
         found = suspicions(suite.findings)
         yield from self.wrapped(f"audit: {count(len(found), 'finding')}", 2, "bold")
         shown = found if self.verbose else found[:_SHOWN_SUSPICIONS]
@@ -158,9 +171,28 @@ class Terminal(Screen):
         yield self.command(f"suggest {self.argument(suite)} -o {self.argument(output)}{again}")
 
 
+def _diff_lines(facts: Facts) -> Iterator[Line]:
+    from .._analyses.pressure.facts import Unpinned
+
+    if isinstance(facts, Unpinned):
+        yield from changes.diff_lines(facts.diff, 6)
+
+
+def _is_analysed(suite: SuiteResult) -> bool:
+    """Other suites are shown without importing the analyses."""
+    return bool(suite.sections) or any(each.facts for each in suite.findings)
+
+
 def _has_news(suite: SuiteResult) -> bool:
     """What an analysis was asked for is shown even where all passed."""
-    return bool(suite.section(PressureSection) or suspicions(suite.findings) or changes.changes_in(suite.findings))
+    if changes.changes_in(suite.findings):
+        return True
+    if not _is_analysed(suite):
+        return False
+    from .._analyses.pressure.section import PressureSection
+    from .suspicions import suspicions
+
+    return bool(suite.section(PressureSection) or suspicions(suite.findings))
 
 
 def _mistakes(judge: Scorecard) -> int:

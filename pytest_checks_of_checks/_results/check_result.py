@@ -5,12 +5,14 @@ from __future__ import annotations
 import enum
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from .._base.text import some
-from .._model.panel import Panel
 from .scores import Scores
 from .tolerance import ErrorRates
+
+if TYPE_CHECKING:
+    from .._model.panel import Panel
 
 Verdict: TypeAlias = Literal["trusted", "revise", "reject"]
 VERDICTS_BEST_FIRST: tuple[Verdict, ...] = ("trusted", "revise", "reject")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from .._base.text import printable
 from .._evaluation.rows import compute_row
@@ -15,7 +15,6 @@ from .assembly import assemble
 from .causes import verdict_cause
 from .check_result import CheckResult
 from .check_troubles import check_troubles
-from .evidence import RowEvidence, Trouble, row_evidence
 from .excuses import Excuses
 from .explain import Explainer, case_fails
 from .known_gaps import ClosedGap
@@ -25,6 +24,9 @@ from .troubles import IN_BASELINE, CheckTroubles
 from .trust import decide
 from .waivers import waiver_of
 from .warnings import DeadArgument, row_warnings
+
+if TYPE_CHECKING:
+    from .evidence import RowEvidence
 
 #: Gives the value for a key, computing it unless another process of the run has.
 Share: TypeAlias = Callable[[str, Callable[[], Any]], Any]
@@ -98,6 +100,8 @@ class Evaluation:
         return self._parts[check]
 
     def _evidence(self, check: Check) -> RowEvidence:
+        from .evidence import Trouble, row_evidence
+
         suite, row = self.suite, self.row(check)
         # A report's paths don't depend on where the run was started.
         explainer = Explainer(suite, check, row, self.header.base)

@@ -11,9 +11,7 @@ from .._documents.source import Place, relative
 from .._findings.kinds import Severity
 from .._model.baseline import BaselineEntry
 from .._model.suite import Case, Check, Label, LoadedSuite
-from .evidence import case_evidence
 from .parts import CheckHeader, KnownGap, SuiteHeader
-from .sources import sources_of
 from .troubles import SuiteBaseline
 from .warnings import suite_warnings
 
@@ -25,7 +23,7 @@ def header_of(
     by_label: dict[Label, list[str]] = {}
     for case in bad:
         by_label.setdefault(case.label, []).append(case.id)
-    return SuiteHeader(
+    header = SuiteHeader(
         id=suite.id,
         base=base,
         line=suite.place.line,
@@ -40,9 +38,13 @@ def header_of(
         findings=list(suite_warnings(suite)),
         analyses=analyses,
         fail_on=fail_on,
-        evidence=case_evidence(suite, base) if with_evidence else None,
-        sources=sources_of(suite) if with_evidence else None,
     )
+    if not with_evidence:
+        return header
+    from .evidence import case_evidence
+    from .sources import sources_of
+
+    return replace(header, evidence=case_evidence(suite, base), sources=sources_of(suite))
 
 
 def with_recorded(header: SuiteHeader, cases: Sequence[Case], entries: Sequence[BaselineEntry]) -> SuiteHeader:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from .._base.values import Json
 from .._documents.source import Position, relative
@@ -16,9 +16,11 @@ from .._model.annotations import Expected, Waiver
 from .._model.suite import SuiteId
 from .causes import Cause
 from .check_result import CheckResult
-from .evidence import CaseEvidence, RowEvidence
-from .sources import Sources
 from .troubles import CheckTroubles, SuiteBaseline
+
+if TYPE_CHECKING:
+    from .evidence import CaseEvidence, RowEvidence
+    from .sources import Sources
 
 
 class ItemOutcome(NamedTuple):

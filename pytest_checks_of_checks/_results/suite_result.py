@@ -6,16 +6,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
 
 from .._documents.source import relative
 from .._findings.finding import Finding
 from .._model.baseline import BaselineEntry
 from .check_result import CheckResult
-from .evidence import RowEvidence
 from .parts import CheckHeader, Section, SuiteHeader
 from .troubles import Lookup
 from .waivers import WaivedFinding
+
+if TYPE_CHECKING:
+    from .evidence import RowEvidence
 
 Status: TypeAlias = Literal["complete", "partial", "invalid"]
 _SectionType = TypeVar("_SectionType", bound=Section)

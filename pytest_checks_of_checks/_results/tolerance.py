@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from .._base.text import count
 from .._base.values import Json, as_json
 from .._findings.finding import Finding
 from .._findings.kinds import Kind
-from .._judgment.statistics import rate_of
-from .._model.panel import Rate
 from .._model.row import ELSEWHERE, FAIL, PASS, Row
 from .._model.suite import Check, LoadedSuite
+
+if TYPE_CHECKING:
+    from .._model.panel import Rate
 
 #: With fewer, even a perfect record leaves a true rate of more than one in nine plausible.
 _ENOUGH_CASES = 30
@@ -29,6 +31,8 @@ class Allowance:
 
     @property
     def rate(self) -> Rate:
+        from .._judgment.statistics import rate_of
+
         return rate_of(len(self.wrong), len(self.counted))
 
     def allows(self, errors: int) -> bool:

@@ -11,10 +11,7 @@ from .._schemas.allowances import Allowance, allowances
 from .._schemas.bundle import Bundle
 from .._schemas.clauses import Clause, clauses
 from .._usercode.constants import Constants
-
-
-class Aim:
-    """A hint at where a telling document lies."""
+from .base import Aim
 
 
 @dataclass(frozen=True)

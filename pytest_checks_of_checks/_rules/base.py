@@ -14,7 +14,6 @@ from .._base.values import Json, Steps
 from .._documents.source import Place, Source
 from .._findings.problems import Problems
 from .._usercode.importing import Imported
-from .aims import Aim
 from .edits import Always, Change, Edit, Setting
 from .extension import Rule
 
@@ -30,6 +29,10 @@ class Compiler(Protocol):
     def read(self, path: Path) -> Source: ...
     def peek(self, path: Path) -> Source: ...
     def note_if_file(self, folder: Path, name: str) -> None: ...
+
+
+class Aim:
+    """A hint at where a telling document lies."""
 
 
 @dataclass(frozen=True)

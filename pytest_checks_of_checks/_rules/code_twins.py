@@ -16,8 +16,8 @@ from .._usercode.edited_import import imported_anew
 from .._usercode.importing import Imported
 from .._usercode.model_edits import model_rewrites
 from .._usercode.reach import OwnModule
-from .aims import Aim, Several, Telling
-from .base import Twin
+from .aims import Several, Telling
+from .base import Aim, Twin
 from .edits import Change, Edit
 
 

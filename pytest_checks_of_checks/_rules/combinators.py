@@ -16,8 +16,7 @@ from .._base.values import MISSING, Json, Steps, ValueSet, in_turns, kind_of
 from .._documents.json_format import TooDeepError, parse_strict
 from .._documents.source import DocumentError, Place
 from .._findings.problems import Keys, Problems
-from .aims import Aim, Given, InItem, InText, Values
-from .base import CompiledRule, Compiler, Twin, WithAnswer
+from .base import Aim, CompiledRule, Compiler, Twin, WithAnswer
 from .edits import Always, Setting
 
 
@@ -90,10 +89,14 @@ class When(Holder):
         return [(self.path, self.place / "if" / "path")]
 
     def lift_aim(self, aim: Aim | None, index: int) -> Aim | None:
+        from .aims import Given, Values
+
         return aim and Given(Values(self.path, tuple(self.triggers.values)), aim)
 
     def clause_twins(self, weaker: bool) -> Iterator[Twin]:
         if weaker and "in" in self.options["if"]:
+            from .aims import Values
+
             for index, value in enumerate(self.triggers.values):
                 aim = WithAnswer(Values(self.path, (value,)), self.children)
                 change = Setting("triggers", self.triggers.without(index))
@@ -194,6 +197,8 @@ class Each(Holder):
         return items if isinstance(items, list) else []
 
     def lift_aim(self, aim: Aim | None, index: int) -> Aim | None:
+        from .aims import InItem
+
         return aim and InItem(self.path, aim)
 
     def lift_path(self, path: Steps) -> Steps:
@@ -234,11 +239,15 @@ class JsonText(Holder):
             return []
 
     def lift_aim(self, aim: Aim | None, index: int) -> Aim | None:
+        from .aims import InText
+
         return aim and InText(self.path, aim)
 
     def lift_path(self, path: Steps) -> Steps:
         return (*self.path, *path)
 
     def aims(self) -> Iterator[Aim]:
+        from .aims import Values
+
         yield Values(self.path, ("not JSON", "{}", MISSING))
         yield from super().aims()

@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from .._base.answers import CheckError, Objection
 from .._base.paths import read
@@ -15,14 +15,13 @@ from .._base.text import shorten
 from .._base.values import MISSING, Json
 from .._documents.reading import FORMATS
 from .._documents.source import Place, relative
-from .._documents.writing import json_text
 from .._findings.problems import Keys
-from .._usercode.commands import Finished, run_command, shows_crash
-from .._usercode.mirrors import mirrored_copy
 from .._usercode.originals import file_of
-from .._usercode.processes import scratch_folder
 from .base import CompiledRule, Compiler
 from .patterns import compile_pattern
+
+if TYPE_CHECKING:
+    from .._usercode.commands import Finished
 
 _FILE, _OWN_PATH = "{file}", "{checks:path}"
 _PLACEHOLDER = re.compile(f"{re.escape(_FILE)}|{re.escape(_OWN_PATH)}")
@@ -90,6 +89,8 @@ class Command(CompiledRule):
         if code == 0:
             return
         last_line = shorten(output.rstrip("+-| \n").rpartition("\n")[2].lstrip("| "), 200) or "no output"
+        from .._usercode.commands import shows_crash
+
         if shows_crash(output, [value, (own_bytes or b"").decode("utf-8", "replace")]):
             raise CheckError(f"the command crashed with a Python traceback (exit {code}): {last_line}")
         if code not in self.options["fail_codes"]:
@@ -108,6 +109,10 @@ class Command(CompiledRule):
         return _FILE in self._placeholders and file.suffix.lower() not in FORMATS
 
     def _run(self, value: Json, original: Path | None, own_bytes: bytes | None) -> Finished:
+        from .._usercode.commands import Finished, run_command
+        from .._usercode.mirrors import mirrored_copy
+        from .._usercode.processes import scratch_folder
+
         stand_in = self.folder / f"document{self.options['suffix']}"
         own_path = original or stand_in  # absolute, or ruff would miss the configuration above the suite's folder
         if original and own_bytes is not None:
@@ -138,4 +143,6 @@ class Command(CompiledRule):
 def _as_bytes(value: Json) -> bytes:
     if isinstance(value, str):
         return value.encode()
+    from .._documents.writing import json_text
+
     return json_text(None if value is MISSING else value, None).encode()

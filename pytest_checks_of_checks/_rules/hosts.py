@@ -14,8 +14,7 @@ from .._base.answers import Objection
 from .._base.text import show
 from .._base.values import Json
 from .._findings.problems import Keys
-from .aims import Aim, Matching
-from .base import CompiledRule
+from .base import Aim, CompiledRule
 from .patterns import strings_under
 
 PRIVATE_SUFFIXES = frozenset(
@@ -152,4 +151,6 @@ class HostsLocalOnly(CompiledRule):
                     yield Objection(steps, f"names the host {show(host)}, which is not local", text)
 
     def aims(self) -> Iterator[Aim]:
+        from .aims import Matching
+
         yield Matching(self.path, r"https://example\.com/")

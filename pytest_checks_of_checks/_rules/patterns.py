@@ -8,15 +8,12 @@ from typing import ClassVar
 
 from .._base.answers import Objection
 from .._base.paths import read
-from .._base.text import show
+from .._base.text import quoted_pattern, show
 from .._base.values import MISSING, Json, Steps, walk
 from .._documents.source import Place
 from .._findings.problems import Keys
-from .._patterns.clauses import pattern_clauses
-from .._patterns.edits import pattern_edits, quoted
 from .._patterns.engine import Pattern, PatternError
-from .aims import Aim, Matching, Telling, Values
-from .base import CompiledRule, Compiler, Twin
+from .base import Aim, CompiledRule, Compiler, Twin
 from .edits import Setting
 
 
@@ -43,9 +40,12 @@ class _PatternRule(CompiledRule):
     def __init__(self, options: Mapping[str, Json], place: Place, context: Compiler) -> None:
         super().__init__(options, place, context)
         self.pattern = compile_pattern(options["pattern"], place / "pattern", context)
-        self.shown = quoted(self.pattern.text)
+        self.shown = quoted_pattern(self.pattern.text)
 
     def clause_twins(self, weaker: bool) -> Iterator[Twin]:
+        from .._patterns.clauses import pattern_clauses
+        from .aims import Matching
+
         for clause in pattern_clauses(self.pattern.text):
             if (clause.widens == self.wider_is_weaker) != weaker:
                 continue
@@ -55,9 +55,13 @@ class _PatternRule(CompiledRule):
                 continue  # the rest refers to a group in it, so it can't be lost alone
             name = clause.text if clause.kind == "alternative" else "anchor"
             aim = Matching(self.path, clause.telling)
-            yield self.twin(name, f"the {clause.kind} {quoted(clause.text)}", "pattern", change, aim)
+            yield self.twin(name, f"the {clause.kind} {quoted_pattern(clause.text)}", "pattern", change, aim)
 
     def deep_twins(self) -> Iterator[Twin]:
+        from .._patterns.clauses import pattern_clauses
+        from .._patterns.edits import pattern_edits
+        from .aims import Telling
+
         basic = {
             clause.without for clause in pattern_clauses(self.pattern.text) if clause.widens == self.wider_is_weaker
         }
@@ -68,10 +72,15 @@ class _PatternRule(CompiledRule):
                     yield self.twin(edit.name, edit.text, "pattern", change, Telling(self.path, edit))
 
     def edges(self) -> Iterator[Aim]:
+        from .._patterns.edits import pattern_edits
+        from .aims import Telling
+
         yield from self.aims()
         yield from (Telling(self.path, edit) for edit in pattern_edits(self.pattern.text))
 
     def aims(self) -> Iterator[Aim]:
+        from .aims import Matching, Values
+
         yield Matching(self.path, self.pattern.text)
         yield Values(self.path, ("x", "", MISSING))
 

@@ -7,7 +7,7 @@ import functools
 import inspect
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from .._base.answers import CheckError, Objection
 from .._base.paths import read
@@ -15,21 +15,18 @@ from .._base.values import MISSING, Json, Steps, deep_copy, in_turns
 from .._documents.source import Place
 from .._findings.problems import Keys
 from .._schemas.bundle import Bundle
-from .._schemas.standalone import standalone_bundle
 from .._usercode.calling import as_boolean, as_violation, plain_text, reported_violations
-from .._usercode.constants import constants_in
 from .._usercode.coroutines import settle
 from .._usercode.importing import Imported, is_installed, is_own
-from .._usercode.models import model_schemas
-from .._usercode.reach import OwnModule, reached_modules
 from .._usercode.scores import reported_score
-from .aims import Aim, Decoded, Hinted, around
-from .base import CompiledRule, Compiler, Excerpt, Twin
+from .base import Aim, CompiledRule, Compiler, Excerpt, Twin
 from .bindings import read_bindings
-from .code_twins import CodeEdit, code_twins, with_edit
 from .edits import Change, Edit
 from .extension import Rule
 from .threshold import Threshold, read_threshold
+
+if TYPE_CHECKING:
+    from .._usercode.reach import OwnModule
 
 STYLES = ("predicate", "raises", "violations", "score")
 
@@ -41,7 +38,11 @@ class OtherCallable(Change):
     reference: str
 
 
-_modules_of = functools.lru_cache(maxsize=32)(reached_modules)
+@functools.lru_cache(maxsize=32)
+def _modules_of(function: Imported) -> list[OwnModule]:
+    from .._usercode.reach import reached_modules
+
+    return reached_modules(function)
 
 
 def own_copy(value: Json) -> Json:
@@ -176,9 +177,16 @@ class Python(CompiledRule):
         ]
 
     def deep_twins(self) -> Iterator[Twin]:
+        from .code_twins import code_twins
+
         return code_twins(self.modules, self.path, self._arguments)
 
     def edges(self) -> Iterator[Aim]:
+        from .._schemas.standalone import standalone_bundle
+        from .._usercode.constants import constants_in
+        from .._usercode.models import model_schemas
+        from .aims import Hinted
+
         arguments = self._arguments
         constants = constants_in(module.file for module in self.modules)
         sources: list[Iterable[Aim]] = [[Hinted(path, constants) for path in arguments]]
@@ -193,6 +201,8 @@ class Python(CompiledRule):
             yield Twin(reference, f"the declared twin {reference}", place, self.path, Edit(OtherCallable(reference)))
 
     def adopt(self, change: Change) -> None:
+        from .code_twins import CodeEdit, with_edit
+
         if isinstance(change, OtherCallable):
             self.function = self.broken[change.reference]
             self._is_own = is_own(self.function.value)
@@ -204,6 +214,8 @@ class Python(CompiledRule):
 
 def _as_value_or_text(path: Steps, bundle: Bundle) -> Iterator[Aim]:
     """A model may be given the value itself, or JSON text."""
+    from .aims import Decoded, around
+
     return (Decoded(path, aim) for aim in around((), bundle, formats=True))
 
 
@@ -242,6 +254,9 @@ class PluginRule(CompiledRule):
         return [Excerpt(file) for file in self._kind.files if file.suffix == ".py" and not is_installed(file)]
 
     def edges(self) -> Iterator[Aim]:
+        from .._usercode.constants import constants_in
+        from .aims import Hinted
+
         yield Hinted(self.path, constants_in(file for file in self._kind.files if not is_installed(file)))
 
     def violations(self, document: Json) -> Iterator[Objection]:

@@ -6,7 +6,7 @@ import contextlib
 import copy
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from .._base.answers import CheckError, Objection
 from .._base.paths import read, write
@@ -17,16 +17,16 @@ from .._patterns.ecma import backtracks
 from .._schemas import engine as schema_engine
 from .._schemas.bundle import Location
 from .._schemas.ecma import strict_pattern, with_strict_patterns
-from .._schemas.focus import Focus, Outcomes, Parents
 from .._schemas.library import SchemaError
-from .._schemas.narrowing import narrowed
-from .._schemas.parts import Piece
 from .._schemas.slow_patterns import PatternLimit, TimedPattern
-from .aims import Against, Aim, around
-from .base import CompiledRule, Compiler, Excerpt, Twin
+from .base import Aim, CompiledRule, Compiler, Excerpt, Twin
 from .edits import Edit
 from .schema_loading import load_schema, load_shared, pattern_uses
-from .schema_twins import SchemaChange, SchemaTwins
+
+if TYPE_CHECKING:
+    from .._schemas.focus import Focus, Outcomes, Parents
+    from .._schemas.parts import Piece
+    from .schema_twins import SchemaChange
 
 
 class JsonSchema(CompiledRule):
@@ -56,7 +56,11 @@ class JsonSchema(CompiledRule):
         loaded = load(options, place, context)
         if loaded is None:
             return
-        self.bundle = narrowed(loaded.bundle, self._own(loaded.pieces, context)) if takes_parts else loaded.bundle
+        self.bundle = loaded.bundle
+        if takes_parts:
+            from .._schemas.narrowing import narrowed
+
+            self.bundle = narrowed(loaded.bundle, self._own(loaded.pieces, context))
         uses = list(pattern_uses(self.bundle))
         self._lenient = {*loaded.lenient, *(use.location for use in uses if strict_pattern(use.pattern) != use.pattern)}
         self._limit = PatternLimit(
@@ -121,12 +125,18 @@ class JsonSchema(CompiledRule):
         return [Excerpt.of(place) for place in places if not (place.steps and place.source in whole)]
 
     def clause_twins(self, weaker: bool) -> Iterator[Twin]:
+        from .schema_twins import SchemaTwins
+
         return SchemaTwins(self.bundle, self.path, self.options["formats"]).basic(weaker=weaker)
 
     def deep_twins(self) -> Iterator[Twin]:
+        from .schema_twins import SchemaTwins
+
         return SchemaTwins(self.bundle, self.path, self.options["formats"]).deep()
 
     def edited(self, edit: Edit) -> CompiledRule:
+        from .schema_twins import SchemaChange
+
         return _SchemaTwin(self, edit.change) if isinstance(edit.change, SchemaChange) else super().edited(edit)
 
     def whole_twin(self, change: SchemaChange) -> JsonSchema:
@@ -140,23 +150,33 @@ class JsonSchema(CompiledRule):
         keywords = change.keywords(self.bundle.keywords(change.location))
         if keywords is None or not self._parents.is_local:
             return None
+        from .._schemas.focus import Focus
+
         return Focus(self._parents, change.location, *keywords, formats=self.options["formats"])
 
     @cached_property
     def _parents(self) -> Parents:
+        from .._schemas.focus import Parents
+
         return Parents(self.bundle)
 
     @cached_property
     def outcomes(self) -> Outcomes:
+        from .._schemas.focus import Outcomes
+
         return Outcomes(self.validator)
 
     def is_quick_on(self, value: Json) -> bool:
         return self._limit.is_quick_on(value)
 
     def aims(self) -> Iterator[Aim]:
+        from .aims import Against
+
         yield Against(self.path, self.bundle, None, self.options["formats"])
 
     def edges(self) -> Iterator[Aim]:
+        from .aims import around
+
         return around(self.path, self.bundle, formats=self.options["formats"])
 
 

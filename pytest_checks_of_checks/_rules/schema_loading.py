@@ -9,7 +9,7 @@ import weakref
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from .._base import limits
@@ -25,9 +25,11 @@ from .._schemas.ecma import strict_pattern
 from .._schemas.engine import check_against_draft, known_formats
 from .._schemas.keywords import is_in_place
 from .._schemas.library import SchemaError
-from .._schemas.parts import Piece, pieces
 from .._schemas.unevaluated import OPENAPI_FORMATS, unevaluated
 from .base import Compiler
+
+if TYPE_CHECKING:
+    from .._schemas.parts import Piece
 
 
 class PatternUse(NamedTuple):
@@ -48,6 +50,8 @@ class LoadedSchema:
 
     @functools.cached_property
     def pieces(self) -> list[Piece]:
+        from .._schemas.parts import pieces
+
         return pieces(self.bundle)
 
 
@@ -156,8 +160,9 @@ def _most_applications(bundle: Bundle) -> int:
             counts[location] = 1 + sum(counts[target] for target in inner)
         else:
             counts[location] = 1
-            pending.append((location, True))
-            pending.extend((target, False) for target in inner)
+            if inner:
+                pending.append((location, True))
+                pending.extend((target, False) for target in inner)
     return max(counts.values())
 
 

@@ -10,8 +10,8 @@ from .._base.values import Json, Steps
 from .._schemas.bundle import Bundle, Location
 from .._schemas.clauses import LOWER_BOUNDS, UPPER_BOUNDS, Clause, clauses
 from .._schemas.slips import Tightening, idle_clauses, pattern_slips, plain_locations, tightenings, widenings
-from .aims import Against, Aim, Inside
-from .base import Twin
+from .aims import Against, Inside
+from .base import Aim, Twin
 from .edits import Change, Edit
 
 #: Keywords that hold no schemas, and mean the same without their neighbours.

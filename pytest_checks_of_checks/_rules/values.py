@@ -11,8 +11,7 @@ from .._base.text import count, show, some
 from .._base.values import MISSING, Json, ValueSet, is_empty, kind_of
 from .._documents.source import Place
 from .._findings.problems import Keys
-from .aims import Aim, InItem, Length, Values
-from .base import CompiledRule, Compiler, Twin
+from .base import Aim, CompiledRule, Compiler, Twin
 from .edits import Setting
 
 _EMPTY: tuple[Json, ...] = ("", [], {}, None)
@@ -32,10 +31,14 @@ class Present(CompiledRule):
 
     def clause_twins(self, weaker: bool) -> Iterator[Twin]:
         if weaker:
+            from .aims import Values
+
             aim = Values(self.path, _EMPTY)
             yield self.twin("empty", "the ban on an empty value", None, Setting("allows_empty", True), aim)
 
     def aims(self) -> Iterator[Aim]:
+        from .aims import Values
+
         yield Values(self.path, (MISSING, "", "x"))
 
 
@@ -56,6 +59,8 @@ class Enum(CompiledRule):
             yield Objection(self.path, self.message, value)
 
     def clause_twins(self, weaker: bool) -> Iterator[Twin]:
+        from .aims import Values
+
         if weaker:
             aim = Values(self.path, ("unlisted", "not listed either", -1))
             yield self.twin("unlisted", "the list of values", "values", Setting("allows_others", True), aim)
@@ -65,6 +70,8 @@ class Enum(CompiledRule):
             yield self.twin(show(value), f"the value {show(value)}", "values", change, Values(self.path, (value,)))
 
     def aims(self) -> Iterator[Aim]:
+        from .aims import Values
+
         yield Values(self.path, ("unlisted", *self.allowed.values))
 
 
@@ -89,10 +96,14 @@ class MinItems(CompiledRule):
     def clause_twins(self, weaker: bool) -> Iterator[Twin]:
         moved = self.least + (-1 if weaker else 1)
         if moved >= 0:
+            from .aims import Length
+
             aim = Length(self.path, min(moved, self.least))
             yield self.twin("min", f"the bound min: {self.least}", "min", Setting("least", moved), aim)
 
     def aims(self) -> Iterator[Aim]:
+        from .aims import Length, Values
+
         yield Values(self.path, ("x", []))
         yield Length(self.path, self.least)
 
@@ -126,12 +137,16 @@ class EachHas(MinItems):
         yield from super().clause_twins(weaker)
         if not weaker:
             return
+        from .aims import InItem, Values
+
         for field in self.fields:
             change = Setting("fields", [other for other in self.fields if other != field])
             aim = InItem(self.path, Values((field,), (MISSING,)))
             yield self.twin(field, f"the field {show(field)}", "fields", change, aim)
 
     def aims(self) -> Iterator[Aim]:
+        from .aims import InItem, Values
+
         complete = dict.fromkeys(self.fields, "x")
         yield from super().aims()
         yield InItem(self.path, Values((), (complete, *({**complete, field: ""} for field in self.fields))))

@@ -97,9 +97,13 @@ class Bundle:
         return iter(reached.edges if reached else self._edges(location, self.keywords(location)))
 
     def _edges(self, location: Location, keywords: dict[str, Json]) -> list[tuple[Steps, Location]]:
-        linked = [keyword for keyword in REFERENCES if keyword in keywords and (location, keyword) in self.targets]
-        edges: list[tuple[Steps, Location]] = [((keyword,), self.targets[location, keyword]) for keyword in linked]
-        return edges + [(steps, location.below(steps)) for steps, _ in subschemas(keywords)]
+        edges: list[tuple[Steps, Location]] = []
+        for keyword in REFERENCES:
+            if keyword in keywords and (location, keyword) in self.targets:
+                edges.append(((keyword,), self.targets[location, keyword]))
+        for steps, _ in subschemas(keywords):
+            edges.append((steps, location.below(steps)))
+        return edges
 
     def address(self, location: Location) -> str:
         resource = self._resource(location)
@@ -167,17 +171,18 @@ class Bundle:
             if location in self.reachable:
                 continue
             self.reachable[location] = None
-            copy = read(self.documents[location.document].value, location.steps)
-            if self.documents[location.document].dialect == OPENAPI_30 and isinstance(copy, dict):
-                restate_in_draft_4(self.schema(location))
+            document = self.documents[location.document]
+            schema, copy = read(document.original, location.steps), read(document.value, location.steps)
+            if document.dialect == OPENAPI_30 and isinstance(copy, dict):
+                restate_in_draft_4(schema)
                 restate_in_draft_4(copy)
-            keywords = self.keywords(location)
+            keywords = in_effect(schema, document.draft) if isinstance(schema, dict) else {}
             _drop_annotations(copy)  # a reference may lead under a key that is no keyword
             for keyword in REFERENCES:
                 if isinstance(keywords.get(keyword), str):
                     self._link(location, keyword, keywords[keyword], copy)
             edges = self._edges(location, keywords)
-            self._reached[location] = _Reached(self.schema(location), keywords, edges)
+            self._reached[location] = _Reached(schema, keywords, edges)
             pending += [target for _, target in edges]
             if "$dynamicRef" in keywords:  # it may land on any anchor of that name
                 name = str(keywords["$dynamicRef"]).partition("#")[2]

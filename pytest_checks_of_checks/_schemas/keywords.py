@@ -24,6 +24,7 @@ _ONE_OR_LIST = {
     *("allOf", "anyOf", "oneOf", "not", "if", "then", "else", "items", "prefixItems", "additionalItems"),
     *("contains", "additionalProperties", "propertyNames", "unevaluatedItems", "unevaluatedProperties"),
 }
+_IN_PLACE = {*REFERENCES, "allOf", "anyOf", "oneOf", "if", "then", "else", "dependencies", "dependentSchemas"}
 _SINCE = {
     **dict.fromkeys(["const", "contains", "propertyNames"], 6),
     **dict.fromkeys(["if", "then", "else"], 7),
@@ -31,6 +32,7 @@ _SINCE = {
     **dict.fromkeys(["unevaluatedItems", "unevaluatedProperties", "$recursiveRef"], 2019),
     **dict.fromkeys(["prefixItems", "$dynamicRef"], 2020),
 }
+_NOT_ALWAYS_IN_EFFECT = frozenset({*_SINCE, "additionalItems"})
 
 
 def draft_of(schema: Json, default: int = LATEST) -> int | None:
@@ -50,6 +52,8 @@ def in_effect(schema: dict[str, Json], draft: int) -> dict[str, Json]:
     """The keywords that this draft acts on."""
     if draft <= 7 and isinstance(schema.get("$ref"), str):
         return {"$ref": schema["$ref"]}
+    if _NOT_ALWAYS_IN_EFFECT.isdisjoint(schema):
+        return dict(schema)
     ignored = set() if "if" in schema else {"then", "else"}
     if not isinstance(schema.get("items"), list):
         ignored.add("additionalItems")
@@ -58,7 +62,7 @@ def in_effect(schema: dict[str, Json], draft: int) -> dict[str, Json]:
 
 def is_in_place(edge: Steps) -> bool:
     """Whether the schema at the edge's end applies to the same value."""
-    return edge[0] in (*REFERENCES, "allOf", "anyOf", "oneOf", "if", "then", "else", "dependencies", "dependentSchemas")
+    return edge[0] in _IN_PLACE
 
 
 def subschemas(schema: dict[str, Json], *, definitions: bool = False) -> Iterator[tuple[Steps, Json]]:

@@ -12,12 +12,11 @@ import contextlib
 import functools
 import json
 import os
-import subprocess
 import sys
 import threading
 from collections.abc import Callable, Collection, Iterator
 from contextvars import ContextVar
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .._base import limits
 from .._base.answers import CheckError
@@ -26,6 +25,9 @@ from .._patterns.ecma import backtracks, from_ecma, most_copies
 from .._patterns.engine import PatternError, quick_length, timed_out
 from . import searcher
 from .engine import keyword_test
+
+if TYPE_CHECKING:
+    import subprocess
 
 #: On text this short, the validator's own limit on backtracking keeps any search within the time.
 _SHORT = 100
@@ -137,6 +139,8 @@ class _Searcher:
                 raise
 
     def _ask(self, pattern: str, text: str) -> bool:
+        import subprocess
+
         is_new = self._process is None
         try:
             self._process = self._process or subprocess.Popen(

@@ -15,7 +15,6 @@ from .._evaluation.runners import Prober
 from .._model.suite import Case
 from .._rules.aims import (
     Against,
-    Aim,
     Decoded,
     Given,
     Hinted,
@@ -28,7 +27,7 @@ from .._rules.aims import (
     Telling,
     Values,
 )
-from .._rules.base import CompiledRule, WithAnswer
+from .._rules.base import Aim, CompiledRule, WithAnswer
 from .guessing import blind_changes, with_matching_text, with_telling_text, with_values
 from .hinted import decoded, hinted_changes
 from .schema_sources import SchemaSources

@@ -22,6 +22,9 @@ from .calling import T, guarded
 from .exits import EXIT_GUARD
 from .folders import INSTALL_FOLDERS, Folder
 
+#: We import these on first need. By then a file of that name in a user's folder could have taken its place.
+_NEEDED_LATER = ("difflib", "pickle", "random", "subprocess", "tempfile")
+
 
 @dataclass(frozen=True, eq=False)
 class Imported:
@@ -45,6 +48,8 @@ class Importer:
 
     def module(self, name: str, folders: Sequence[Path]) -> Imported:
         """A file in the first folder, or a module on `sys.path` or in any folder. Else CheckError."""
+        for needed in _NEEDED_LATER:
+            importlib.import_module(needed)
         EXIT_GUARD.watch_native_exit()
         importlib.invalidate_caches()
         scope: AbstractContextManager[None] = contextlib.nullcontext()

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ..._base.paths import PathError, read, write
 from ..._base.values import MISSING, Json, Steps
-from ..._rules.aims import Against, Aim, Decoded, Given, InItem, InText
-from ..._rules.base import CompiledRule
+from ..._rules.aims import Against, Decoded, Given, InItem, InText
+from ..._rules.base import Aim, CompiledRule
 from ..._rules.schema import JsonSchema
 from .texts import json_in
 

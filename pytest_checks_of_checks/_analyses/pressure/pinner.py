@@ -16,8 +16,7 @@ from ..._findings.witness import Witness
 from ..._model.row import ELSEWHERE, FAIL, PASS
 from ..._model.suite import Case, Check
 from ..._results.evaluation import Evaluation
-from ..._rules.aims import Aim
-from ..._rules.base import Twin
+from ..._rules.base import Aim, Twin
 from ..._search.proposals import Sources
 from ..._search.separation import differs, find, separates
 from .slack import case_beyond_tolerance

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,10 +15,10 @@ from ..._model.suite import LoadedSuite
 from ..._results.evaluation import Evaluation
 from ..._results.parts import Section
 from ..interface import Analysis, CannotStartError, Progress
-from .git import GitError, History, is_shared
 from .section import SinceSection
 
 if TYPE_CHECKING:
+    from .git import History
     from .project import ProjectChanges
 
 
@@ -53,6 +52,10 @@ class Since(Analysis):
 
     def _history(self, project: Path) -> History:
         if project not in self._histories:
+            import tempfile
+
+            from .git import History
+
             scratch = self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="checks-"))
             history = History(project, str(self._ref), Path(scratch))
             self._histories[project] = history
@@ -60,6 +63,8 @@ class Since(Analysis):
         return self._histories[project]
 
     def section(self, evaluation: Evaluation, progress: Progress) -> Section:
+        from .git import GitError
+
         suite, ref = evaluation.suite, str(self._ref)
         try:
             history = self._history(suite.project)
@@ -89,4 +94,6 @@ def _may_touch(history: History, suite: LoadedSuite) -> bool:
     """Code may read any file."""
     if (history.changed or history.added) and (suite.plugins or any(check.runs_user_code for check in suite.checks)):
         return True
+    from .git import is_shared
+
     return any(history.differs(path) and not is_shared(path, history.root) for path in suite.inputs)

@@ -8,11 +8,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..._base.several import SeveralDocuments
-from ..._base.text import show, some
+from ..._base.text import quoted_pattern, show, some
 from ..._base.values import MISSING, Json, Steps, shared_start
 from ..._documents.source import Position
-from ..._patterns.edits import quoted
-from ..._rules.aims import Aim
+from ..._rules.base import Aim
 from ..._rules.combinators import Holder
 from ..._usercode.constants import Constants
 
@@ -100,7 +99,7 @@ class RuleChange:
 
 
 def hints_in(text: str) -> Constants:
-    """The quoted texts, lines, words and numbers of an edit in any language."""
+    """The quoted_pattern texts, lines, words and numbers of an edit in any language."""
     texts = [*re.findall(r'"([^"\n]+)"', text), *map(str.strip, text.splitlines()), *re.findall(r"[\w-]+", text)]
     numbers = (float(each) if "." in each else int(each) for each in re.findall(r"-?[0-9]{1,15}(?:\.[0-9]+)?", text))
     return Constants(tuple(dict.fromkeys(filter(None, texts)))[:_HINTS], tuple(dict.fromkeys(numbers))[:_HINTS])
@@ -112,7 +111,7 @@ def edit_text(name: str, old: Json, new: Json) -> str:
     if new is MISSING:
         return f"removed {name}: {show(old, 60)}"
     if name == "pattern" and isinstance(old, str) and isinstance(new, str):
-        return f"pattern: {' -> '.join(map(quoted, _around_difference(old, new)))}"
+        return f"pattern: {' -> '.join(map(quoted_pattern, _around_difference(old, new)))}"
     if isinstance(old, list) and isinstance(new, list) and max(len(old), len(new)) > 3:
         before, after = ({show(each, 40): None for each in values} for values in (old, new))
         lost, gained = [each for each in before if each not in after], [each for each in after if each not in before]

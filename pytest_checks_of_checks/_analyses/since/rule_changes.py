@@ -11,8 +11,8 @@ from ..._base.text import show
 from ..._base.values import MISSING, Json, equal, identity
 from ..._evaluation.runner import Runner
 from ..._evaluation.runners import Prober
-from ..._rules.aims import Aim, Hinted, Telling, Values
-from ..._rules.base import CompiledRule, WithAnswer
+from ..._rules.aims import Hinted, Telling, Values
+from ..._rules.base import Aim, CompiledRule, WithAnswer
 from ..._rules.combinators import All, Holder, When
 from ..._rules.edits import Edit
 from ..._rules.patterns import PatternAbsent, PatternPresent, strings_under

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from ..._base.values import Json
 from ..._findings.finding import Facts, Finding
 from ..._findings.kinds import Kind
 from ..._results.parts import Section
-from ..audit.section import Exhibit
+
+if TYPE_CHECKING:
+    from ..audit.section import Exhibit
 
 Status: TypeAlias = Literal["unchanged", "changed", "new", "not-compared"]
 _LONGEST_DOCUMENT = 2000

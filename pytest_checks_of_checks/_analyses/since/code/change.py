@@ -11,7 +11,8 @@ from ...._base.paths import read
 from ...._base.values import MISSING, Json, Steps
 from ...._documents.source import Position
 from ...._evaluation.runner import Runner
-from ...._rules.aims import Aim, Decoded, Hinted, Several, Telling, Values, around
+from ...._rules.aims import Decoded, Hinted, Several, Telling, Values, around
+from ...._rules.base import Aim
 from ...._rules.code_twins import CodeEdit
 from ...._rules.python import Python
 from ...._schemas.bundle import Bundle

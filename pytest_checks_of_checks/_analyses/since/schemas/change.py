@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from ...._base.paths import read
 from ...._base.values import MISSING, Json, Steps, members
-from ...._rules.aims import Aim, Values
+from ...._rules.aims import Values
+from ...._rules.base import Aim
 from ...._schemas.engine import keyword_test
 from ...._schemas.keywords import is_in_place
 from ...._search.solver.nodes import meets
