@@ -10,7 +10,9 @@ checks:
     rubric_item: The message tells the user something that they can do next. An apology is not a next step.
 
 known_good:
-  - {id: too-large, provenance: synthetic, example: {code: E413, message: The file is over 20 MB. Choose a smaller one.}}
+  - id: too-large
+    provenance: synthetic
+    example: {code: E413, message: The file is over 20 MB. Choose a smaller one.}
   - {id: expired, provenance: synthetic, example: {code: E401, message: Your login has expired. Sign in again.}}
 known_bad:
   - id: only-sorry
