@@ -1,1 +1,1 @@
-"""Renderers. Each reads only the report's JSON value."""
+"""Renderers. Each reads only a run's results."""

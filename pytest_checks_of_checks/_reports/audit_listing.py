@@ -60,7 +60,6 @@ def _total(terminal: Terminal, run: RunResult) -> Iterator[Line]:
         yield from terminal.wrapped("That proves no check right. To have a model propose documents:", 0)
         suite = terminal.argument(suites[0].header.id.address)
         yield terminal.command(f"audit {suite} --packet | YOUR-MODEL | checks-of-checks audit {suite} --from -")
-    elif not suites and (schemas := [suite for suite in run.suites if suite.status == "complete"]):
-        yield from terminal.wrapped("With a suite and one good file, an audit finds more, and keeps it as tests:", 0)
-        schema = terminal.argument(schemas[0].header.id.address)
-        yield terminal.command(f"draft --schema {schema} --good GOOD-FILE -o NAME.checks.yaml")
+    elif not suites and any(suite.status == "complete" for suite in run.suites):
+        yield from terminal.wrapped("With a suite and its good files, an audit finds more, and keeps it as tests:", 0)
+        yield terminal.command("init")

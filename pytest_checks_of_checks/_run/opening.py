@@ -67,7 +67,7 @@ def _suite_entry(workspace: Workspace, path: Path) -> Entry:
         raise InvalidSuite(printable(f"{path.name} holds reviews or judgments, and is not a suite."))
     if entry is None or entry.kind != "suite":
         owners = [each.id.address.name for each in workspace.suites_of(entry)] if entry else []
-        fix = f"Its suite is {some(owners)}." if owners else 'A suite has the key "checks".'
+        fix = f"Its suite is {some(owners)}." if owners else 'A suite has the key "checks", and `init` writes one.'
         raise InvalidSuite(printable(f"{path.name} is {'an example set, ' if entry else ''}not a suite. {fix}"))
     return entry
 

@@ -12,7 +12,7 @@ from ...._search.solver.nodes import Node
 
 
 class Sort(IntEnum):
-    """Most likely and most harmful first."""
+    """Most likely and most harmful first. Findings' ids and users' baselines hold these names, so none may change."""
 
     MISSPELT = auto()
     IMPOSSIBLE_NAME = auto()
