@@ -12,6 +12,7 @@ from pathlib import Path
 
 from .._documents.source import absolute
 from .importing import Imported, is_installed
+from .registrations import altered_by
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
@@ -21,7 +22,7 @@ class OwnModule:
     name: str
     file: Path
     source: str
-    #: The top-level statements that give each name its value.
+    #: The top-level statements that give each name its value, or add to it.
     bindings: dict[str, list[ast.stmt]]
     #: Those that are reached, with each class cut down to the members that are.
     reached: list[ast.stmt] = field(default_factory=list)
@@ -55,6 +56,9 @@ def _read_module(name: str, origin: str | None) -> OwnModule | None:
     for statement in tree.body:
         for bound in _bound_by(statement):
             bindings.setdefault(bound, []).append(statement)
+    additions = [(altered, statement) for statement in tree.body for altered in altered_by(statement, bindings)]
+    for altered, statement in additions:
+        bindings[altered].append(statement)
     return OwnModule(name, absolute(origin), source, bindings)
 
 

@@ -63,3 +63,30 @@ def test_suggest_alone_covers_every_suite_and_goes_on_after_a_refusal(project):
     assert "--force" in ran.err
     assert (project.path / "a/s.suggested.examples.json").read_bytes() == kept
     assert project.command("validate", "b", "c", "--min-pinned=100").code == 0
+
+
+def test_a_check_under_xfail_fails_the_gate(project):
+    content = deep(rule("enum", "mode", values=["fast"]), bad=[{"mode": "x"}, {"mode": "fast", "missed": 1}])
+    content["checks"][0]["xfail"] = "It misses one."
+    assert project.validate(content)["passed"]
+    entry = project.validate(None, "--min-pinned=100")
+    assert (entry["failed"], entry["unmeasured"]) == (["suite[pressure]"], ["c"])
+
+
+@pytest.mark.parametrize(
+    "registration",
+    [
+        "def few(doc): return doc['n'] < 5\nRULES.append(few)",
+        "def few(doc): return doc['n'] < 5\nfor each in [few]: rule(each)",
+        "@rule\ndef few(doc): return doc['n'] < 5",
+        "@RULES.append\ndef few(doc): return doc['n'] < 5",
+    ],
+)
+def test_a_function_that_is_registered_has_twins(project, registration):
+    start = "RULES = []\ndef rule(function):\n    RULES.append(function)\n    return function\n"
+    others = "OTHERS = []\n@OTHERS.append\ndef other(doc): return doc['n'] < 77\n"
+    project.write("code.py", f"{start}{others}{registration}\ndef ok(doc): return all(each(doc) for each in RULES)\n")
+    entry = project.validate(deep(rule("python", callable="code.py:ok"), [{"n": 1}], [{"n": 100}]), "--pressure")
+    diffs = "".join(each.get("diff", "") for each in entry["findings"])
+    assert "<= 5" in diffs
+    assert "77" not in diffs

@@ -18,6 +18,8 @@ class Unpinned(Facts):
     diff: str = ""
     #: The clause's place in its file, where that is a document.
     pointer: str = ""
+    #: Which of its check's twins with this path, clause and diff it is. The pinned ones count too.
+    occurrence: int = 1
 
     def as_json(self) -> dict[str, Json]:
         entry: dict[str, Json] = {"clause": self.clause, "witness": self.witness and self.witness.as_json()}
@@ -32,7 +34,8 @@ class Unpinned(Facts):
 
     @property
     def identity(self) -> str:
-        return self.clause
+        edit = f" ({' '.join(self.diff.split())})" if self.diff else ""
+        return self.clause + edit + (f" #{self.occurrence}" if self.occurrence > 1 else "")
 
     def remark(self) -> str:
         if self.witness is None:

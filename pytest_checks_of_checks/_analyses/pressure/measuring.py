@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
 
 from ..._findings.finding import Finding
 from ..._findings.kinds import Kind
@@ -36,7 +37,7 @@ def measure(evaluation: Evaluation, least: float | None, progress: Progress) -> 
         for check in python_checks:
             findings += find_crashes(suite, check, evaluation.prober(check).whole())
     findings += _redundant(evaluation)
-    unmeasured = [check for check in suite.checks if check not in checks or _has_code_without_twins(check, suite)]
+    unmeasured = [check for check in suite.checks if check not in checks or _is_left_out(check, suite)]
     missing = [_unmeasured_finding(check) for check in unmeasured] if suite.is_deep else []
     return PressureSection(
         shares,
@@ -56,9 +57,12 @@ def _shares(
 ) -> tuple[dict[str, PinnedShare], list[Finding]]:
     shares = {check.id: PinnedShare() for check in checks}
     findings = []
+    seen: Counter[Hashable] = Counter()
     for pinning in pinnings:
+        words = pinning.check.id, pinning.twin.path, pinning.twin.clause, pinning.twin.diff
+        seen[words] += 1
         if not pinning.pinned:
-            findings.append(pinning.finding(is_deep=evaluation.suite.is_deep))
+            findings.append(pinning.finding(is_deep=evaluation.suite.is_deep, occurrence=seen[words]))
         if is_counted(pinning, evaluation.suite):
             twins, pinned = shares[pinning.check.id]
             shares[pinning.check.id] = PinnedShare(twins + 1, pinned + pinning.pinned)
@@ -86,6 +90,11 @@ def _further_twins(check: Check) -> int:
     return len(further_twins(check.rule, twins_of(check.rule, is_deep=False)))
 
 
+def _is_left_out(check: Check, suite: LoadedSuite) -> bool:
+    """Under `xfail`, no answer of the check would turn the run red."""
+    return (suite.is_deep and bool(check.xfail)) or _has_code_without_twins(check, suite)
+
+
 def _has_code_without_twins(check: Check, suite: LoadedSuite) -> bool:
     def has_twins(rule: CompiledRule) -> bool:
         return any(rule.declared_twins()) or (suite.is_deep and any(rule.deep_twins()))
@@ -96,6 +105,8 @@ def _has_code_without_twins(check: Check, suite: LoadedSuite) -> bool:
 
 def _unmeasured_finding(check: Check) -> Finding:
     message = "it couldn't be measured: it is rejected, or it is a rubric, a command or code that gives no twins."
+    if check.xfail:
+        message = "it couldn't be measured: its `xfail` would excuse the loss of any clause."
     return Finding(Kind.UNPINNED_CLAUSE, message, check.place.position, check.id)
 
 

@@ -45,10 +45,10 @@ class Pinning:
     def outcome(self) -> Outcome:
         return Outcome(self.pinned, self.witness, self.is_accepted, self.why_dead)
 
-    def finding(self, *, is_deep: bool) -> Finding:
+    def finding(self, *, is_deep: bool, occurrence: int = 1) -> Finding:
         twin = self.twin
         pointer = format_pointer(twin.place.steps) if twin.place.steps else ""
-        facts = Unpinned(twin.clause, self.witness, self.is_accepted, self.why_dead, twin.diff, pointer)
+        facts = Unpinned(twin.clause, self.witness, self.is_accepted, self.why_dead, twin.diff, pointer, occurrence)
         finding = Finding(
             Kind.UNPINNED_CLAUSE,
             f"no case pins {twin.clause}.",
