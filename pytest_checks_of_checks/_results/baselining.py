@@ -15,6 +15,7 @@ from .suite_result import BaselineUse, SuiteResult
 from .troubles import Lookup, SuiteBaseline, looked_up
 
 _PRUNE = "`checks-of-checks baseline --prune{}` drops it."
+_STILL_KILLED = "only a rejected check kills it"
 
 
 def with_baseline(result: SuiteResult, parts: Mapping[str, CheckPart]) -> SuiteResult:
@@ -26,7 +27,7 @@ def with_baseline(result: SuiteResult, parts: Mapping[str, CheckPart]) -> SuiteR
     broken_cases = {case for each in of_checks.values() for case in each.broken}
     uncaught = [case for case in result.uncaught if case not in result.known_gaps and case not in broken_cases]
     troubles = [trouble for each in of_checks.values() for trouble in each.troubles]
-    troubles += looked_up([baseline.entry("", "uncaught", case=case) for case in uncaught], _recorded(baseline))
+    troubles += looked_up(list(_uncaught_entries(uncaught, result, baseline)), _recorded(baseline))
     standing, of_warnings = _excuse_warnings(result, baseline)
     troubles += of_warnings
     broken_checks = {check for check, each in of_checks.items() if each.broken}
@@ -34,6 +35,15 @@ def with_baseline(result: SuiteResult, parts: Mapping[str, CheckPart]) -> SuiteR
     stale = list(_stale(result, baseline, troubles, broken_checks)) if has_run_whole else []
     standing += [_stale_finding(entry, Position(result.header.base / BASELINE_NAME, entry.line)) for entry in stale]
     return replace(result, findings=standing, baseline=BaselineUse(troubles, stale))
+
+
+def _uncaught_entries(cases: list[str], result: SuiteResult, baseline: SuiteBaseline) -> Iterator[BaselineEntry]:
+    """A rejected check catches nothing, yet it is a new failure when it stops killing a case. The reverse is none."""
+    killed = {case for check in result.checks for case in check.result.killed}
+    recorded = set(baseline.recorded.get("", ()))
+    for case in cases:
+        entry = baseline.entry("", "uncaught", case=case)
+        yield replace(entry, about=_STILL_KILLED) if case in killed and entry not in recorded else entry
 
 
 def orphaned_entries(baseline: Baseline, gone: Collection[tuple[str, str]]) -> Iterator[Finding]:

@@ -15,7 +15,7 @@ from .._model.baseline import BaselineEntry
 IN_BASELINE = "in the baseline"
 _NAMED_BY_PLACE = frozenset(
     {Kind.DEAD_PATH, Kind.NEVER_TRIGGERED, Kind.UNTARGETED, Kind.UNCOVERED_FIELD}
-    | {Kind.USES_RANDOMNESS, Kind.ONLY_GENERATED_EVIDENCE}
+    | {Kind.USES_RANDOMNESS, Kind.ONLY_GENERATED_EVIDENCE, Kind.TOO_FEW_CASES}
 )
 
 

@@ -228,3 +228,37 @@ def test_cases_beyond_a_tolerance_are_recorded_one_by_one(project):
     assert project.validate()["passed"]
     assert not project.validate(suite_of(HAS_TITLE, [GOOD], [*bad, {"title": 9}], tolerance=tolerance))["passed"]
     assert "Not in the baseline: missed b3" in project.last.text
+
+
+def test_a_rejected_check_that_stops_killing_a_case_is_new(project):
+    def content(*values):
+        whole = suite_of(rule("enum", "title", values=["T", *values]), [GOOD, FAILED], [CAUGHT])
+        return {**whole, "known_bad": [*whole["known_bad"], example("free", {"title": "x"})]}
+
+    record(project, content())
+    assert project.validate(content("x"))["failed"] == ["suite[all-bad-caught]"]
+    record(project)
+    assert project.validate(content(), "--fail-on=warning")["passed"]
+
+
+def test_an_unpinned_clause_is_told_from_its_like(project):
+    def content(pinned):
+        branches = [{"required": [key], "maxProperties": 1} for key in "ab"]
+        return suite_of(
+            rule("json_schema", schema={"anyOf": branches}), [{"a": 1}, {"b": 1}], [{}, {pinned: 1, "c": 1}]
+        )
+
+    record(project, content("a"), "--pressure")
+    assert project.validate(None, "--pressure", "--fail-on=warning")["passed"]
+    findings = project.validate(content("b"), "--pressure")["findings"]
+    assert {each["kind"] for each in findings if "maxProperties" in each["message"]} == {
+        "unpinned-clause",
+        "stale-baseline",
+    }
+
+
+def test_one_more_example_does_not_make_too_few_cases_new(project):
+    good = [GOOD, {"title": "U"}]
+    record(project, suite_of(HAS_TITLE, good[:1], [CAUGHT], tolerance={"false_fails": 0.1}))
+    assert entries(project) == [("too-few-cases", None)]
+    assert kinds(project.validate(suite_of(HAS_TITLE, good, [CAUGHT], tolerance={"false_fails": 0.1}))) == []
