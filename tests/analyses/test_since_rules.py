@@ -297,3 +297,33 @@ def test_a_violation_s_message_is_wording_and_a_keyword_argument_is_not(repo):
         "s.checks.json",
         71,
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "expression"),
+    [("KINDS", 'HERE / "KINDS"'), ("lists/a.txt", 'next((HERE / "lists").iterdir())')],
+)
+def test_a_data_file_whose_whole_name_the_code_does_not_hold(repo, name, expression):
+    code = f"import pathlib\nHERE = pathlib.Path(__file__).parent\nOWN = ({expression}).read_text().split()\n"
+    code += "def ok(doc): return doc.get('kind') in OWN\n"
+    repo.commit({**suite_with(rule("python", callable="code.py:ok")), "code.py": code, name: "a\n"})
+    assert repo.changes({name: "a\n\n"}) == []
+    [found] = repo.changes({name: "a\nzebra\n"})
+    assert (found["kind"], found["file"], found["witness"]["document"]["kind"]) == ("loosened", name, "zebra")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "RULES = []\ndef few(doc): return doc['n'] < 5\nRULES.append(few)\ndef ok(doc): return RULES[0](doc)",
+        "def is_few(doc): return doc['n'] < 5\ndef ok(doc): return globals()['is_' + 'few'](doc)",
+        "class A: pass\nclass B(A):\n    MOST = 5\ndef ok(doc): return doc['n'] < A.__subclasses__()[0].MOST",
+    ],
+)
+def test_an_edit_to_code_that_is_reached_without_being_named(repo, code):
+    repo.commit(
+        {"s.checks.json": suite_of(rule("python", callable="code.py:ok"), [{"n": 1}], [{"n": 99}]), "code.py": code}
+    )
+    [found] = repo.changes({"code.py": code.replace("5", "9")})
+    assert (found["kind"], found["severity"], found["file"]) == ("loosened", "warning", "code.py")
+    assert 5 <= found["witness"]["document"]["n"] < 9

@@ -24,7 +24,7 @@ from ..pattern_texts import pattern_change
 from ..schemas.change import SchemaChange
 from ..schemas.shapes import Shapes
 from .hunks import Hunk, ModuleEdits
-from .outline import CodeOutline, ModuleOutline
+from .outline import CodeOutline, ModuleOutline, meaning_of
 
 #: Each edit is blamed by running the module with and without it, so more than these count as one rewrite.
 _MOST_EDITS = 30
@@ -42,17 +42,25 @@ class CodeChange(RuleChange):
         self._edits: dict[ChangedClause, tuple[ModuleEdits, Hunk]] = {}
         self.clauses: list[ChangedClause] = []
         for before, after in _paired(old.modules, new.modules):
-            if before.meaning == after.meaning:
-                continue
-            edits = ModuleEdits(before, after)
-            if not 0 < len(edits.meant) <= _MOST_EDITS:
-                line = edits.line(edits.meant[0]) if edits.meant else None
-                self.clauses.append(ChangedClause(Position(after.file, line), "the code was rewritten"))
-                continue
-            for hunk in edits.meant:
-                clause = ChangedClause(Position(after.file, edits.line(hunk)), "the code changed", edits.diff(hunk))
-                self.clauses.append(clause)
-                self._edits[clause] = edits, hunk
+            if before.meaning != after.meaning:
+                edits = ModuleEdits(before, after)
+                self._add(edits, edits.meant, is_doubtful=False)
+            elif before.source != after.source and meaning_of(before.source) != meaning_of(after.source):
+                # Code can reach what it doesn't name, as through `getattr`.
+                edits = ModuleEdits(before, after)
+                self._add(edits, edits.every, is_doubtful=True)
+
+    def _add(self, edits: ModuleEdits, hunks: Sequence[Hunk], *, is_doubtful: bool) -> None:
+        file = edits.new.file
+        if not 0 < len(hunks) <= _MOST_EDITS:
+            position = Position(file, edits.line(hunks[0]) if hunks else None)
+            self.clauses.append(ChangedClause(position, "the code was rewritten", is_doubtful=is_doubtful))
+            return
+        for hunk in hunks:
+            position = Position(file, edits.line(hunk))
+            clause = ChangedClause(position, "the code changed", edits.diff(hunk), is_doubtful=is_doubtful)
+            self.clauses.append(clause)
+            self._edits[clause] = edits, hunk
 
     def leads(self, document: Json) -> Iterator[Aim]:
         for path in self._arguments:

@@ -34,7 +34,7 @@ class ChangedFiles:
         compared = {module.file for module in rule.modules} if isinstance(rule, Python) else set()
         imported = own_modules([*named, *compared], self._suite.path.parent, self._suite.project)
         sure = {*named, *self._data_of({*named, *compared})}
-        possible = set(imported)
+        possible = {*imported, *self._perhaps_data_of({*named, *compared, *imported})}
         if isinstance(rule, Command):
             for file in self._settings_of(rule):
                 (possible if file.name in _SHARED_SETTINGS else sure).add(file)
@@ -50,12 +50,24 @@ class ChangedFiles:
 
     def _data_of(self, files: set[Path]) -> Iterator[Path]:
         """Code may open any file, so one whose name it holds counts."""
-        code = b"\n".join(file.read_bytes() for file in files if self._is_own(file))
-        words = set(map(os.fsdecode, re.findall(rb"[\w.-]+", code)))
+        words = self._words_in(files)
         for name in self._history.changed:
             file = self._history.root / name
             if file.name in words and file.suffix not in ("", ".py") and not kind_by_name(file):
                 yield file
+
+    def _perhaps_data_of(self, files: set[Path]) -> Iterator[Path]:
+        """Code may also put a name together, or list a folder."""
+        words = self._words_in({file for file in files if file.suffix == ".py"})
+        for name in (*self._history.changed, *self._history.added):
+            file = self._history.root / name
+            is_data = file.suffix != ".py" and not kind_by_name(file) and file not in self._suite.inputs
+            if is_data and words.intersection((file.name, file.stem, file.parent.name)):
+                yield file
+
+    def _words_in(self, files: set[Path]) -> set[str]:
+        code = b"\n".join(file.read_bytes() for file in files if self._is_own(file))
+        return set(map(os.fsdecode, re.findall(rb"[\w.-]+", code)))
 
     def _settings_of(self, rule: Command) -> Iterator[Path]:
         """The edited files, in the folders above the suite, that have a usual name or start with the program's."""

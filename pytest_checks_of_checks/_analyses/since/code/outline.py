@@ -52,7 +52,7 @@ def code_outline(rule: Python) -> CodeOutline:
     return CodeOutline(modules, tuple(model_schemas(rule.function)))
 
 
-def meaning_of(source: bytes) -> str | bytes:
+def meaning_of(source: str | bytes) -> str | bytes:
     """Of a whole file."""
     try:
         return ast.dump(WithoutWording().visit(ast.parse(source)))
