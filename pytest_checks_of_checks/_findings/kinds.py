@@ -215,6 +215,7 @@ class Kind(enum.Enum):
         "note",
         "An `xfail`, waiver, `expected`, tolerance or baseline entry was added.",
         "Read its reason.",
+        can_be_waived=False,
         is_optional=True,
     )
     NOT_COMPARED = _Entry(

@@ -24,6 +24,7 @@ _FILES: dict[str, list[tuple[str, ...]]] = {
     "tox.ini": [("pytest",)],
     "setup.cfg": [("tool:pytest",)],
 }
+SETTINGS_NAMES = tuple(_FILES)
 _DEFAULTS = {"norecursedirs": ["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}"]}
 
 

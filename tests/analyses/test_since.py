@@ -314,3 +314,65 @@ def test_the_report_is_the_same_under_xdist(repo):
     repo.command("validate", "--since=main", "--report=three.json")
     [report] = {(repo.path / f"{name}.json").read_bytes() for name in ("one", "two", "three")}
     assert [summary(changes_of(each))[0][0] for each in json.loads(report)["suites"]] == ["tightened", "loosened"]
+
+
+def test_a_new_excuse_cannot_be_waived(repo):
+    waivers = [{"finding": kind, "reason": "Hush."} for kind in ("loosened", "new-excuse")]
+    [entry] = repo.entries({**LOOSER, "s.checks.json": schema_suite(waivers=waivers)})
+    assert entry["status"] == "invalid"
+
+
+def test_a_second_baseline_entry_for_an_equal_document_is_a_new_excuse(repo):
+    def record(*names):
+        missed = [example(name, {"name": "x"}, targets=["c"]) for name in names]
+        repo.put({"s.checks.json": schema_suite(known_bad=missed)})
+        repo.command("baseline")
+
+    record("one")
+    repo.commit()
+    record("one", "two")
+    assert summary(repo.changes()) == [("new-excuse", "note")] * 2
+
+
+@pytest.mark.parametrize(("target", "is_lost"), [("c", True), ("advice", False)])
+def test_an_advisory_check_does_not_stand_in_for_a_gating_one(repo, target, is_lost):
+    content = schema_suite()
+    content["checks"].append(check("advice", rule("json_schema", schema=SCHEMA), stage="advisory"))
+    slow = example("slow", {"name": "n", "timeout": 61}, targets=[target])
+    repo.commit({"s.checks.json": {**content, "known_bad": [*content["known_bad"], slow]}})
+    found = repo.changes({"s.checks.json": content, "s.schema.json": with_timeout(maximum=99)})
+    assert (("dropped-evidence", "warning") in summary(found)) == is_lost
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"other/t.checks.json": None, "build/t.checks.json": suite()},
+        {"pytest.ini": "[pytest]\nnorecursedirs = other dist\n"},
+        {"pytest.ini": "[pytest]\naddopts = --ignore=other\n"},
+    ],
+)
+def test_a_suite_that_a_run_no_longer_reaches_is_dropped_evidence(repo, edit):
+    repo.commit(
+        {"other/t.checks.json": suite(), "dist/never.checks.json": suite(checks=[check("has-title", stage="advisory")])}
+    )
+    repo.put(edit)
+    assert repo.pytest("--checks-since=main", "--checks-fail-on=warning").having("failed") == ["suite[findings]"]
+    [found] = changes_of(repo.report["suites"][0])
+    assert found["kind"] == "dropped-evidence"
+    assert "other/t.checks.json is now where pytest doesn't look" in found["message"]
+
+
+def test_a_match_that_lost_all_its_examples_is_dropped_evidence(repo):
+    family = {
+        **suite(known_good=[{"file": "good/{name}/*.json", "provenance": "synthetic"}]),
+        "for_each": "schemas/{name}.json",
+        "waivers": [{"finding": "untested", "reason": "Many have no examples yet."}],
+    }
+    examples = {f"good/{name}/1.json": {"title": name} for name in ("kept", "emptied")}
+    repo.commit(
+        {"f.checks.json": family, **examples, **{f"schemas/{name}.json": {} for name in ("kept", "emptied", "e")}}
+    )
+    [found] = [each for entry in repo.entries({"good/emptied/1.json": None}) for each in changes_of(entry)]
+    assert found["kind"] == "dropped-evidence"
+    assert "f.checks.json::emptied lost all its examples" in found["message"]

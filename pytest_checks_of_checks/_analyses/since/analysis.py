@@ -83,11 +83,11 @@ class Since(Analysis):
 
 
 def _may_touch_any_suite(history: History, base: Path) -> bool:
-    """A suite may have read a file that is gone, or a set that now pairs with another."""
+    """A suite may have read a file that is gone, or a set that now pairs with another, or be left out by a setting."""
     baseline = base / BASELINE_NAME
     if history.deleted or (os.path.exists(baseline) and history.differs(baseline)):
         return True
-    return any(kind_by_name(Path(name)) for name in history.changed)
+    return any(kind_by_name(Path(name)) for name in history.changed) or history.differs_in_settings(base)
 
 
 def _may_touch(history: History, suite: LoadedSuite) -> bool:

@@ -62,7 +62,13 @@ class LostEvidence:
         return None
 
     def _lost_bad(self, old: OldCase) -> _Loss | None:
-        if self.is_kept(old) or any(runner.fails(old.document) for runner in self._runners.values()):
+        """An advisory check stops no output, so it stands in only for a case that was not meant for a gating one."""
+        if self.is_kept(old):
+            return None
+        targets = {self._renamed.get(name, name) for name in old.targets}
+        needs_gating = any(check.gating for check in self._runners if check.id in targets or not targets)
+        able = (runner for check, runner in self._runners.items() if check.gating or not needs_gating)
+        if any(runner.fails(old.document) for runner in able):
             return None
         return _Loss(old)
 
@@ -94,7 +100,8 @@ class LostEvidence:
         return Finding(kind, message, self._position(old, now), check.id if check else None, None, facts, severity)
 
     def _able_checks(self) -> str:
-        return "check" if len(self._runners) == len(self._suite.checks) else "deterministic check"
+        noun = "check" if len(self._runners) == len(self._suite.checks) else "deterministic check"
+        return noun if len({check.gating for check in self._runners}) < 2 else f"gating {noun}"
 
     def _fate(self, old: OldCase, now: Case | None) -> str:
         if (not old.must_pass, canonical(old.document)) in self._kept:

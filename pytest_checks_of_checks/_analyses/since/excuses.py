@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -69,10 +70,12 @@ def new_entries(
     old: Iterable[BaselineEntry], new: Iterable[BaselineEntry], file: Path, renamed: Mapping[str, str]
 ) -> Iterator[Finding]:
     """Of one suite, which may have had another name. One finding for each check."""
-    known = {replace(each, suite="", name="", check=renamed.get(each.check, each.check)) for each in old}
+    known = Counter(replace(each, suite="", name="", check=renamed.get(each.check, each.check)) for each in old)
     added: dict[str, list[BaselineEntry]] = {}
     for entry in new:
-        if replace(entry, suite="", name="") not in known:
+        key = replace(entry, suite="", name="")
+        known[key] -= 1
+        if known[key] < 0:
             added.setdefault(entry.check, []).append(entry)
     for check, entries in added.items():
         message = f"the baseline excuses {count(len(entries), 'more thing')}: {_listed(entries)}."

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ..._base.text import printable, shorten
 from ..._documents.source import absolute
+from ..._loading.settings import SETTINGS_NAMES
 from ..._usercode.folders import INSTALL_FOLDERS
 from ..interface import CannotStartError
 
@@ -120,6 +121,10 @@ class History:
             return name in self.changed
         submodule = next((each for each in self._submodules if name.startswith(each)), None)
         return submodule is None or submodule.removesuffix("/") in self.changed
+
+    def differs_in_settings(self, project: Path) -> bool:
+        """Whether pytest's configuration is edited or new. It decides which suites a run comes to."""
+        return any(os.path.exists(project / name) and self.differs(project / name) for name in SETTINGS_NAMES)
 
     def renames(self, is_of_interest: Callable[[str], bool]) -> dict[str, str]:
         """The old name by the new one, also where the new file has not been added yet."""

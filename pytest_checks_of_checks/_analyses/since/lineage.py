@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ..._base.values import shared_start
 from ..._loading.barriers import Barriers
 from ..._loading.discovery import Entry, kind_by_name, stem_of
 from ..._loading.workspace import Workspace
 from ..._model.suite import SuiteId
+from .earlier import Earlier, NotComparedError
 from .git import History
 
 
+class Gone(NamedTuple):
+    """An earlier suite that no longer runs."""
+
+    suite: SuiteId
+    checks: Sequence[str]
+    fate: str
+
+
 class Lineage:
-    def __init__(
-        self, old: Mapping[SuiteId, Sequence[str]], history: History, workspace: Workspace, project: Path
-    ) -> None:
-        """`old` has the ids of each earlier suite's checks."""
+    def __init__(self, earlier: Earlier, history: History, workspace: Workspace, project: Path) -> None:
+        old = earlier.suites()
+        self._earlier, self._history = earlier, history
         self._workspace, self._barriers = workspace, Barriers.around(project)
         self._suites = [entry for entry in workspace.suites_near(project / "any") if not entry.has_for_each]
         present = {entry.id for entry in self._suites}
@@ -33,10 +43,33 @@ class Lineage:
             for entry in self._suites:
                 if entry.id not in old and entry.id not in self._ancestors:
                     self._adopt(entry, next((each for each in self._gone if is_ancestor(each, entry)), None))
-        self._bequests: dict[SuiteId, list[SuiteId]] = {}
-        for suite in self._gone:
-            if heir := self._heir(suite):
-                self._bequests.setdefault(heir.id, []).append(suite)
+        gone = [Gone(suite, checks, "was removed") for suite, checks in self._gone.items()]
+        gone += (Gone(suite, old[suite], fate) for suite, fate in self._silenced() if suite in old)
+        self._bequests: dict[SuiteId, list[Gone]] = {}
+        for each in gone:
+            if heir := self._heir(each.suite):
+                self._bequests.setdefault(heir.id, []).append(each)
+
+    def _silenced(self) -> Iterator[tuple[SuiteId, str]]:
+        """Suites that are still there, and have no result of their own in which to say what they lost."""
+        old_barriers = Barriers.around(self._earlier.project)
+        for entry in self._suites:
+            was = self.ancestor(entry.id)
+            if self._barriers.before(entry.path) and not old_barriers.before(self._earlier.trees.in_old(was.file)):
+                yield was, "is now where pytest doesn't look"
+            elif self._lost_every_example(entry, was):
+                yield was, "lost all its examples"
+
+    def _lost_every_example(self, entry: Entry, was: SuiteId) -> bool:
+        """A match's files have its name, which spares loading the others."""
+        if not entry.name:
+            return False
+        is_touched = any(was.name in name or kind_by_name(Path(name)) for name in self._history.changed)
+        if not is_touched or not self._workspace.load(entry).untested:
+            return False
+        with contextlib.suppress(NotComparedError):  # then its examples proved nothing
+            return self._earlier.load(was, ()) is not None
+        return False
 
     def _adopt(self, entry: Entry, ancestor: SuiteId | None) -> None:
         if ancestor:
@@ -66,9 +99,9 @@ class Lineage:
         """Itself, unless it was renamed."""
         return self._ancestors.get(suite, suite._replace(file=self._renames.get(suite.file, suite.file)))
 
-    def gone_near(self, suite: SuiteId) -> dict[SuiteId, Sequence[str]]:
-        """The removed suites that this one reports, with the ids of their checks."""
-        return {each: self._gone[each] for each in self._bequests.get(suite, ())}
+    def gone_near(self, suite: SuiteId) -> Sequence[Gone]:
+        """Those that this suite reports."""
+        return self._bequests.get(suite, ())
 
 
 def _has_same_stem(old: SuiteId, new: Entry) -> bool:

@@ -68,15 +68,16 @@ class ProjectChanges:
     def _lineage(self) -> Lineage | None:
         """None where no suite can have gone."""
         history = self._history
-        if not history.deleted and not any(kind_by_name(Path(name)) == "suite" for name in history.changed):
+        has_edited_suites = any(kind_by_name(Path(name)) for name in history.changed)
+        if not (history.deleted or has_edited_suites or history.differs_in_settings(self._project)):
             return None
-        return Lineage(self._earlier.suites(), history, self._workspace, self._project)
+        return Lineage(self._earlier, history, self._workspace, self._project)
 
     def _of_removed_suites(self, heir: LoadedSuite) -> Iterator[Finding]:
-        for suite, checks in self._lineage.gone_near(heir.id).items() if self._lineage else ():
+        for suite, checks, fate in self._lineage.gone_near(heir.id) if self._lineage else ():
             name = relative(suite.address, self._workspace.base)
             listed = f", with {count(len(checks), 'check')}: {some(checks, 10)}" if checks else ""
-            message = f"the suite {name} was removed{listed}."
+            message = f"the suite {name} {fate}{listed}."
             yield Finding(Kind.DROPPED_EVIDENCE, message, Position(suite.file), facts=Changed(about=name))
 
     def _of_baseline(self, evaluation: Evaluation, ancestor: SuiteId, renamed: Mapping[str, str]) -> Iterator[Finding]:

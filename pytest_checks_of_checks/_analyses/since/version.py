@@ -29,6 +29,7 @@ class OldCase(NamedTuple):
     made_by: str | None
     base: str | None
     file: Path
+    targets: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,10 @@ def _case(case: Case) -> OldCase:
     label, base = case.label, case.base
     file = (case.origin if case.origin and not base else label.place).source.path
     made_by, base_id = (label.name, base.id) if base else (None, None)
-    return OldCase(case.id, case.must_pass, case.document, case.only_for, label.generated, made_by, base_id, file)
+    targets = frozenset(label.targets)
+    return OldCase(
+        case.id, case.must_pass, case.document, case.only_for, label.generated, made_by, base_id, file, targets
+    )
 
 
 def routes_in(rule: CompiledRule | None, route: Route = ()) -> Iterator[tuple[Route, CompiledRule]]:
