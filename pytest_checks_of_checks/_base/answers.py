@@ -13,6 +13,13 @@ class Objection(NamedTuple):
     path: Steps
     message: str
     value: Json = MISSING
+    #: The end of the message, where we added which of a file's documents it is about.
+    aside: str = ""
+
+    @property
+    def own_words(self) -> str:
+        """The message as the rule gave it."""
+        return self.message.removesuffix(self.aside)
 
 
 class CheckError(Exception):

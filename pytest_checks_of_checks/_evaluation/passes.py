@@ -118,7 +118,7 @@ def values_read(suite: LoadedSuite, check: Check) -> list[Hashable] | None:
 def _is_as_labelled(objection: Objection, label: Label) -> bool:
     if not is_under(objection.path, label.at or ()):
         return False
-    return label.because is None or label.because.search(objection.message) is not None
+    return label.because is None or label.because.search(objection.own_words) is not None
 
 
 def _labels_with_a_reason(suite: LoadedSuite, check: Check) -> dict[int, Label]:

@@ -34,7 +34,7 @@ def _in_each(rule: CompiledRule, documents: SeveralDocuments, file: Path | None)
                 found = list(rule.violations(document))
         except CheckError as error:
             raise CheckError(f"{error} {which}", timed_out=error.timed_out, cause=error.cause or str(error)) from None
-        yield from (each._replace(message=f"{each.message} {which}") for each in found)
+        yield from (each._replace(message=f"{each.message} {which}", aside=f" {which}") for each in found)
 
 
 def fails_all_text(rule: CompiledRule) -> bool:

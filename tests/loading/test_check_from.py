@@ -97,3 +97,10 @@ def test_only_for_may_not_keep_a_bad_example_from_its_target(project):
     suite = routed(project)
     suite["known_bad"].append({"id": "x", "example": "aa", "targets": ["no-a"], "only_for": ["no.b"]})
     assert 'keeps the example from its target "no-a"' in project.errors(suite)
+
+
+def test_workers_give_each_check_the_same_rows(project):
+    alone = project.validate(routed(project, ROWS + "no-a,bad,bb\n"))
+    assert [check["verdict"] for check in alone["checks"].values()] == ["revise", "trusted"]
+    assert project.spawn("-p", "xdist.plugin", "-n2", "--checks-report=report.json").code == 1
+    assert project.report["suites"] == [alone]

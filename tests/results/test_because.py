@@ -67,3 +67,24 @@ def test_one_that_only_judges_would_meet_is_refused(project):
     suite = rubric_suite()
     suite["known_bad"][0]["because"] = "rude"
     assert "judges give no violations" in project.errors(suite)
+
+
+@pytest.mark.parametrize("kind", ["schema", "function"])
+@pytest.mark.parametrize(("because", "verdict"), [("3", "revise"), ("document", "revise"), ("of 1$", "trusted")])
+def test_which_document_failed_is_no_part_of_the_reason(project, kind, because, verdict):
+    project.write("low.py", "def faults(d):\n    return [] if d['n'] else ['under the least of 1']\n")
+    project.write("bad.yaml", "n: 1\n---\nn: 0\n")
+    spec = SCHEMA if kind == "schema" else rule("python", callable="low.py:faults", style="violations")
+    suite = suite_of(spec, [{"n": 1}])
+    suite["known_bad"] = [{"file": "bad.yaml", "targets": ["c"], "because": because}]
+    assert project.result(suite)["verdict"] == verdict
+
+
+def test_workers_tell_the_right_reason_from_a_wrong_one(project):
+    suite = suite_of(SCHEMA, [{"n": 1}], [{"n": 0}, {"s": 1}])
+    for case in suite["known_bad"]:
+        case["because"] = "minimum"
+    alone = project.validate(suite)
+    assert alone["caught"] == {"b0": True, "b1": False}
+    assert project.spawn("-p", "xdist.plugin", "-n2", "--checks-report=report.json").code == 1
+    assert project.report["suites"] == [alone]

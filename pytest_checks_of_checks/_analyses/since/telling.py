@@ -63,7 +63,8 @@ def _place(shown: Shown, objections: Sequence[Objection]) -> tuple[Steps, Json]:
     if not there and isinstance(read(document, shown.steps[:-1]), (dict, list)):
         return shown.steps, read(document, shown.steps)
     # A clause that is about a missing key has that key for its place, and so no other objection.
-    steps, _, value = min(there or objections, key=lambda each: each.value is MISSING)
+    objection = min(there or objections, key=lambda each: each.value is MISSING)
+    steps, value = objection.path, objection.value
     if isinstance(value, (dict, list)) and example.document is not MISSING and steps == shown.steps:
         edits = [each for each in differences_between(example.document, document) if is_under(each.steps, steps)]
         if len(edits) == 1:
