@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+import glob
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations_with_replacement, takewhile
 from pathlib import Path
 
 from .._base.paths import read
@@ -33,11 +34,12 @@ def unclaimed_examples(family: Family, sets: Sequence[Entry], problems: Problems
     place = folder.suite / "for_each"
 
     def untaken(globs: Sequence[str]) -> set[Path]:
-        names = (name for glob in dict.fromkeys(globs) for name in folder.matching(glob, place, problems))
+        names = (name for each in dict.fromkeys(globs) for name in folder.matching(each, place, problems))
         return {absolute(folder.path / name) for name in names} - taken
 
     fitting = untaken([for_any_name(pattern) for pattern in patterns])
-    nearby = untaken([glob for pattern in patterns for glob in _surroundings(pattern, folder.path)])
+    around = [each for pattern in patterns for each in _surroundings(pattern, folder.path)]
+    nearby = untaken([*around, *_own_folders(patterns, family.matches, folder.path)])
     endings = {*EXAMPLE_ENDINGS, *(Path(pattern).suffix.lower() for pattern in patterns)} - {""}
     return sorted(fitting | {path for path in nearby if _is_example(path, endings, folder)})
 
@@ -75,6 +77,18 @@ def _surroundings(pattern: str, suite_folder: Path) -> list[str]:
     if folders[len(fixed) :] == ["?*"]:  # a folder for each name: a file may have missed them all
         folders = fixed
     return ["/".join([*folders, "**"])]
+
+
+def _own_folders(patterns: Sequence[str], names: Iterable[str], suite_folder: Path) -> list[str]:
+    """Globs for each match's folder that `_surroundings` leaves out, such as the one around `valid` and `invalid`."""
+    homes: dict[str, None] = {}
+    for one, other in combinations_with_replacement(patterns, 2):
+        folders = [normal(pattern).split("/")[:-1] for pattern in (one, other)]
+        shared = [own for own, _ in takewhile(lambda pair: pair[0] == pair[1], zip(*folders, strict=False))]
+        is_searched = shared in folders and _surroundings("/".join([*shared, "*"]), suite_folder)
+        if NAME in "/".join(shared) and not is_searched:
+            homes["/".join([*shared, "**"])] = None
+    return [home.replace(NAME, glob.escape(name)) for name in names for home in homes]
 
 
 def _is_example(path: Path, endings: set[str], folder: SuiteFolder) -> bool:

@@ -178,3 +178,25 @@ def test_an_unknown_match_is_refused(project):
     assert 'has no match "alpa". Did you mean' in project.command("validate", f"{SUITE}::alpa").text
     project.write("s.checks.json", suite())
     assert "has no `for_each`" in project.command("validate", "s.checks.json::a").text
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "lost"),
+    [
+        ("tests/{name}/valid/*", "tests/{name}/invalid/*", "tests/{name}/invlaid/x.json"),
+        ("tests/{name}/valid/*", "tests/{name}/invalid/*", "tests/{name}/x.json"),
+        ("{name}/valid/*", "{name}/invalid/*", "{name}/x.yaml"),
+        ("{name}/good-*", "{name}/bad-*", "{name}/bda-x.json"),
+    ],
+)
+@pytest.mark.parametrize("name", ["a", "a[1]"])
+def test_a_file_that_is_misplaced_in_a_matchs_own_folder_is_an_error(project, name, good, bad, lost):
+    project.write(f"schemas/{name}.json", schema_of("a"))
+    project.write(good.format(name=name).replace("*", "x.json"), {"a": 1})
+    project.write(bad.format(name=name).replace("*", "x.json"), {})
+    project.write("tests/unit/data.json", {})
+    project.write(SUITE, family(good, bad))
+    assert validate(project)[0].code == 0
+    project.write(lost.format(name=name), {})
+    ran, entries = validate(project)
+    assert (ran.code, [each["file"] for each in entries[None]["findings"]]) == (2, [lost.format(name=name)])
