@@ -154,7 +154,7 @@ class Pairer:
         for at in reversed(range(len(parts) - 1)):
             subjects = self._by_key.get(key_of(parts[at]))
             if subjects and not self._holds_other_schemas(self._folder(parts, at), subjects, path):
-                return _Owners(_nearest(subjects, path), Sign.FOLDER, at, Span(0, len(parts[at])))
+                return _Owners(_likeliest(subjects, path, parts[at]), Sign.FOLDER, at, Span(0, len(parts[at])))
         return None
 
     def _holds_other_schemas(self, folder: Path, subjects: Sequence[Subject], path: Path) -> bool:
@@ -172,7 +172,7 @@ class Pairer:
             return stands_alone, end if stands_alone else 0, end - start
 
         best = max((each for each in phrases(text) if each[0] in self._by_key), key=rank, default=None)
-        return best and _Owners(_nearest(self._by_key[best[0]], path), sign, at, best[1])
+        return best and _Owners(_likeliest(self._by_key[best[0]], path, text[slice(*best[1])]), sign, at, best[1])
 
     def _declared(self, path: Path) -> Subject | None:
         address = read(value_of(path, self._files), ("$schema",))
@@ -222,6 +222,12 @@ def _is_marked(folder: str, name: Span | None) -> bool:
 def _is_meant(example: Example) -> bool:
     is_with_schema = example.path.is_relative_to(example.subject.path.parent)
     return example.is_marked or is_with_schema or example.sign is Sign.SCHEMA_KEY
+
+
+def _likeliest(subjects: Sequence[Subject], path: Path, spelling: str) -> Sequence[Subject]:
+    """Names may differ only in their marks, as `app-1.10` and `app-11.0` do, or `c` and `c++`."""
+    nearest = _nearest(subjects, path)
+    return [each for each in nearest if each.name == spelling] or nearest
 
 
 def _nearest(subjects: Sequence[Subject], path: Path) -> Sequence[Subject]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .._base.values import Json, Steps
-from .._documents.source import Place, Source
+from .._documents.source import Place, Source, relative
 from .._findings.finding import Finding
 from .._loading.discovery import Entry
 from .._loading.suites import SuiteReading, read_suite
@@ -49,11 +49,11 @@ class Trial:
             reading = self._read({**rule, "refs": list(map(str, self._schemas))}, examples)
             refs = [path for path in self._schemas if path in reading.inputs and path != schema.path]
         if errors and self._schema_errors(reading, examples):
-            left_out = dict.fromkeys((each.path for each in examples), f"{schema.path.name} doesn't load")
+            left_out = dict.fromkeys((each.path for each in examples), f"the schema {schema.path.name} doesn't load")
             return Tried(schema, left_out={schema.path: _cause(errors[0]), **left_out})
         usable, left_out = _usable(reading, examples)
         if not any(each.is_good for each in usable):
-            why = f"{schema.path.name} has no good example to go with it"
+            why = f"the schema {schema.path.name} has no good example to go with it"
             return Tried(schema, (), refs, {**left_out, **dict.fromkeys((each.path for each in usable), why)})
         return Tried(schema, usable, refs, left_out)
 
@@ -68,7 +68,7 @@ class Trial:
         for number, example in enumerate(examples, 1):
             key = "known_good" if example.is_good else "known_bad"
             numbers[key, len(value[key])] = number
-            value[key].append({"file": str(example.path)})
+            value[key].append({"file": str(example.path), "id": relative(example.path, self._root)})
         value["known_good"].append({"id": "stand-in", "example": {_UNWRITTEN: None}})
         path = self._root / _UNWRITTEN
         entry = Entry(path, "suite", "(init)", Place(Source(path, value, lambda steps: numbers.get(steps[:2]))))

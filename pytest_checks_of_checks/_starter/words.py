@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 _WORD = re.compile(r"[^\W_]+")
+#: Also ends where the next starts with a capital, as in `invalidCases`.
+_WORD_OF_LABEL = re.compile(r"[^\W_]+?(?:(?<=[a-z])(?=[A-Z])|(?![^\W_]))")
 _GOOD = {"valid", "good", "pass", "passes", "passing", "positive", "ok"}
 _BAD = {"invalid", "bad", "fail", "fails", "failing", "negative"}
 _NEGATIONS = {"not", "non"}
@@ -47,7 +49,7 @@ def label_in(text: str, name: Span | None = None) -> Label | None:
 
     A word that stands between dots counts before one in a phrase, as in `fail-fast.valid`. Then the first does.
     """
-    words = [word for word in _WORD.finditer(text) if not (name and name.overlaps(Span(*word.span())))]
+    words = [word for word in _WORD_OF_LABEL.finditer(text) if not (name and name.overlaps(Span(*word.span())))]
     labels = []
     for before, word in zip([None, *words], words, strict=False):
         spelling = word[0].casefold().rstrip("0123456789")

@@ -223,3 +223,27 @@ def test_what_it_writes_loads_and_runs_what_it_paired(pytester, schemas, others)
     entries = project.report["suites"]
     cases = sum(each["checks"]["schema"]["good_total"] + len(each["caught"]) for each in entries if each["checks"])
     assert (f"Paired {cases} file" in ran.text) if cases else ("Paired" not in ran.text)
+
+
+@pytest.mark.parametrize("names", [("app-1.10", "app-11.0"), ("c", "c++"), ("a-b", "a_b")])
+def test_a_folder_goes_to_the_schema_that_is_spelt_as_it_is(project, names):
+    lay_out(project, "schemastore", names)
+    assert run_all(project) == (0, 2, 2)
+    assert "Left out" not in project.last.text
+
+
+@pytest.mark.parametrize("bad", ["invalidCases/x.json", "ShouldFail/x.json", "notValid/x.json", "invalidType.json"])
+def test_a_label_may_be_in_camel_case(project, bad):
+    project.write("schemas/order.json", schema_of("order"))
+    project.write("tests/order/x.json", {"order": 1})
+    project.write(f"tests/order/{bad}", {})
+    assert run_all(project) == (0, 1, 1)
+
+
+def test_a_reason_names_files_as_the_project_does(project):
+    lay_out(project, "schemastore")
+    project.write("src/negative_test/order/same.json", {"order": 1})
+    run_all(project)
+    text = (project.path / suites_in(project)[0]).read_text("utf-8")
+    assert '"src/test/order/x.json". It can\'t be both' in text
+    assert str(project.path) not in text
