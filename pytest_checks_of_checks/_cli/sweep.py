@@ -37,13 +37,14 @@ from .._loading.reach import Reach, field_names
 from .._loading.rows import BLOCK_CHOICES, PARSE_CHOICES, Record, RowReading
 from .._model.suite import Check, LoadedSuite
 from .._results.evaluation import Evaluation
-from .._rules.applying import fails_all_text, takes_whole_file
+from .._rules.applying import fails_all_text, passes_text_unread, takes_whole_file
 from .._run.opening import require_trust
 from .._run.refusals import Refusal
 from .._usercode.originals import read_from
 from .console import BAD_INPUT, FAILED, FINE, Console, complain, opened, progress_bar
 
 _UNPARSED = "this was read as text, and a schema fails every string. Say what it is: --parse=json, yaml or toml."
+_UNREAD = "this was read as text, and any string would pass. Say what it is: --parse=json, yaml, toml or text."
 _WHERE_TO_LOOK = "Say where the outputs are with --rows or --example-from."
 
 
@@ -214,6 +215,9 @@ class _Sweep:
         if record.is_unparsed and self._fails_all_text:
             self._reject(record.place, DocumentError(_UNPARSED), bar)
             return
+        if record.is_unparsed and self._passes_all_text:
+            self._reject(record.place, DocumentError(_UNREAD), bar)
+            return
         self._note_tags(record.place.source, bar)
         original = self._reading.whole_file(record)
         if original and not original.is_file():  # a pipe can't be read again
@@ -229,6 +233,13 @@ class _Sweep:
     @cached_property
     def _fails_all_text(self) -> bool:
         return any(check.rule and fails_all_text(check.rule) for check in self._verdicts)
+
+    @cached_property
+    def _passes_all_text(self) -> bool:
+        """Where a known-good example is a string, text is what the suite is for."""
+        if any(isinstance(case.document, str) and not case.is_unparsed for case in self._suite.good):
+            return False
+        return all(check.rule and passes_text_unread(check.rule) for check in self._verdicts)
 
     def _note_tags(self, source: Source, bar: Any) -> None:
         for tag, line in source.tags.items():

@@ -83,7 +83,7 @@ class Kind(enum.Enum):
     READ_AS_TEXT = _Entry(
         "read-as-text",
         "note",
-        "A schema fails a file only because it was read as text. That is no kill.",
+        "A schema fails or passes a file only because it was read as text. That is no kill.",
         "Say how to read it, with `parse`.",
     )
     CUSTOM_TAG = _Entry(

@@ -10,7 +10,7 @@ from .._base.paths import format_path, is_under, read
 from .._base.text import nearest, printable, show, some
 from .._base.values import MISSING, Json, Steps
 from .._evaluation.rows import violations_of
-from .._evaluation.unparsed import READ_AS_TEXT, SAY_HOW_TO_PARSE, unread_cases
+from .._evaluation.unparsed import PASSED_AS_TEXT, READ_AS_TEXT, SAY_HOW_TO_PARSE, idly_passed_cases, unread_cases
 from .._findings.finding import Facts, Finding
 from .._findings.kinds import Kind, Severity
 from .._model.row import ELSEWHERE, FAIL, Row
@@ -76,6 +76,15 @@ def _spelling(steps: Steps, documents: list[Json]) -> str | None:
     return match and f"Did you mean {show(format_path((*steps[:-1], match)))}?"
 
 
+def _read_as_text(suite: LoadedSuite, check: Check, indexes: list[int], outcome: str) -> Iterator[Finding]:
+    if indexes:
+        first = suite.cases[indexes[0]]
+        cases = tuple(suite.cases[index].id for index in indexes)
+        subject = f"each of {some(cases)}" if len(cases) > 1 else first.id
+        message = printable(f"{subject} {outcome}. {SAY_HOW_TO_PARSE}")
+        yield Finding(Kind.READ_AS_TEXT, message, first.label.place.position, check.id, cases=cases)
+
+
 def _wrong_reason(case: Case, violations: list[Objection]) -> str:
     at, because = case.label.at, case.label.because
     there = [each for each in violations if is_under(each.path, at or ())]
@@ -92,12 +101,8 @@ def row_warnings(suite: LoadedSuite, check: Check, row: Row) -> Iterator[Finding
         message = "it draws on a global random generator, so its passes may agree only by luck."
         yield Finding(Kind.USES_RANDOMNESS, message, check.place.position, check=check.id)
     unread = dict.fromkeys(unread_cases(suite, check))
-    if unread:
-        first = suite.cases[next(iter(unread))]
-        cases = tuple(suite.cases[index].id for index in unread)
-        message = f"each of {some(cases)}" if len(unread) > 1 else first.id
-        message += f" {READ_AS_TEXT}. {SAY_HOW_TO_PARSE}"
-        yield Finding(Kind.READ_AS_TEXT, printable(message), first.label.place.position, check.id, cases=cases)
+    yield from _read_as_text(suite, check, list(unread), READ_AS_TEXT)
+    yield from _read_as_text(suite, check, idly_passed_cases(suite, check), PASSED_AS_TEXT)
     for index in row.where(ELSEWHERE):
         case = suite.cases[index]
         if case.label.targets and index not in unread:

@@ -48,3 +48,11 @@ def fails_all_text(rule: CompiledRule) -> bool:
     if rule.path:  # no string has anything there
         return rule.fails("")
     return passes_strings(rule.bundle, rule.bundle.root) is False
+
+
+def passes_text_unread(rule: CompiledRule) -> bool:
+    """Whether it is a schema that passes any string, because it forgot to ask for a `type`."""
+    if not isinstance(rule, JsonSchema) or rule.path:
+        return False
+    bundle = rule.bundle
+    return passes_strings(bundle, bundle.root) is True and "type" not in bundle.keywords(bundle.root)

@@ -103,6 +103,18 @@ def test_text_is_caught_for_what_it_says_or_when_it_is_meant_to_be_text(project)
     assert project.result(catching("reply", parse="text"))["killed"] == ["reply"]
 
 
+def test_text_that_a_schema_without_a_type_passes_unread_is_told(project):
+    project.write("Tidyfile", "width: 1")
+    untyped = rule("json_schema", schema={"properties": SCHEMA["properties"]})
+    assert kinds(project.validate(reading("Tidyfile", untyped))) == ["read-as-text"]
+    assert "Tidyfile was read as text, and the schema passes every string" in project.last.text
+    ran = project.command("sweep", "s.checks.json", "Tidyfile")
+    assert (ran.code, "--parse=json" in ran.text) == (2, True)
+    assert project.command("sweep", "s.checks.json", "Tidyfile", "--parse=yaml").code == 1
+    assert kinds(project.validate(reading("Tidyfile", untyped, parse="text"))) == []
+    assert project.command("sweep", "s.checks.json", "Tidyfile").code == 0
+
+
 def test_sweep_names_parse_for_text_under_a_schema(project):
     project.write("Tidyfile", "width: 80")
     project.write("s.checks.json", reading("Tidyfile", parse="yaml"))
