@@ -25,8 +25,12 @@ def module_suite(path: Path, module: Path, examples: Sequence[tuple[Validator, S
         rule = {"rule": "python", "callable": reference, **validator.options}
         lists["checks"].append({"id": name, "why": validator.why, "rule": rule})
         for example in own:
-            key, owner = ("known_good", "only_for") if example.is_good else ("known_bad", "targets")
-            lists[key].append({"file": relative(example.path, path.parent), "provenance": "authored", owner: [name]})
+            # Another check would fail a bad file merely for its shape, and be trusted for that.
+            entry = {"file": relative(example.path, path.parent), "provenance": "authored", "only_for": [name]}
+            if example.is_good:
+                lists["known_good"].append(entry)
+            else:
+                lists["known_bad"].append({**entry, "targets": [name]})
         if not any(example.is_good for example in own):
             lists["known_good"].append(_placeholder(name, validator))
     heading = f"{HEADING}\nEach `style` is a guess from the function's name and code: see that it is right."

@@ -81,3 +81,17 @@ def test_a_module_that_cannot_be_imported_is_refused(project):
     assert (ran.code, list(project.path.glob("*.yaml"))) == (2, [])
     assert "broken.py can't be imported" in ran.text
     assert "nowhere_to_be_found" in ran.text
+
+
+def test_a_bad_file_says_nothing_about_another_check(project):
+    models = (
+        MODULE.partition("def is_slug")[0] + "class User(Base):\n    name: str\n\ndef is_fine(d):\n    return True\n"
+    )
+    project.write("models.py", models)
+    project.write("tests/order_item/valid/one.json", {"count": 1})
+    project.write("tests/order_item/invalid/empty.json", {})
+    project.write("tests/user/valid/one.json", {"name": "A"})
+    project.command("init", "models.py")
+    assert project.command("validate", "--report=report.json").code == 1
+    verdicts = {name: each["verdict"] for name, each in by_name(project)[None]["checks"].items()}
+    assert verdicts == {"order-item": "trusted", "user": "revise", "is-fine": "revise"}
