@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from .._base import limits
 from .._base.several import SeveralDocuments
 from .._base.values import Steps
 from .encoding import unix_lines
@@ -19,7 +20,10 @@ from .source import DocumentError, Source
 
 _OPENING = re.compile(r"(?P<margin>(?:[\s>]|[-+*][ \t]|\d{1,9}[.)][ \t])*)(?P<fence>`{3,}(?!.*`)|~{3,})(?P<info>.*)")
 #: `yaml`, `yaml title="x"`, `yaml{2}`, `{.yaml}`, and MyST's `{code-block} yaml`.
-_LANGUAGE = re.compile(r"(?:\{(?:code-block|code|sourcecode)\})?[\s{.]*([\w+-]*)")
+_CODE = "code-block|code-cell|code|sourcecode"
+_LANGUAGE = re.compile(rf"(?:\{{(?:{_CODE})\}})?[\s{{.]*([\w+-]*)")
+#: MyST's `{note}` or `{tab-item}`, whose content is Markdown again.
+_DIRECTIVE = re.compile(rf"\s*\{{(?!(?:{_CODE})\}})[a-z][\w:-]*\}}")
 _QUOTE_MARK = re.compile(r"[ \t]*> ?")
 #: A fence that is indented this much more than the opening one is part of the block.
 _INDENT_OF_CONTENT = 4
@@ -53,14 +57,21 @@ class Block(NamedTuple):
 
 
 def fenced_blocks(text: str) -> Iterator[Block]:
-    lines = unix_lines(text).removesuffix("\n").split("\n")
+    return _blocks(unix_lines(text).removesuffix("\n").split("\n"), 0, 0)
+
+
+def _blocks(lines: list[str], lines_above: int, depth: int) -> Iterator[Block]:
     read = 0
     while read < len(lines):
         opening = _OPENING.fullmatch(lines[read])
         read += 1
         if opening:
             content, is_closed = _content(lines, read, opening["margin"], opening["fence"])
-            yield Block(read, _format(opening["info"]), "".join(f"{line}\n" for line in content))
+            form = _format(opening["info"])
+            if form is None and _DIRECTIVE.match(opening["info"]) and depth < limits.DEPTH:
+                yield from _blocks(content, lines_above + read, depth + 1)
+            else:
+                yield Block(lines_above + read, form, "".join(f"{line}\n" for line in content))
             read += len(content) + is_closed
 
 

@@ -168,6 +168,11 @@ def test_fences_as_documentation_has_them(text):
     assert list(fenced_blocks(text)) == [(1, "yaml", "a:\n  b: 1\n")]
 
 
+def test_a_fence_inside_a_directive_is_a_block():
+    text = "`````{tab-set}\n````{tab-item} A\n```yaml\na: 1\n```\n````\n`````\n```{code-cell} json\n1\n```\n"
+    assert list(fenced_blocks(text)) == [(3, "yaml", "a: 1\n"), (8, "json", "1\n")]
+
+
 def test_a_fence_inside_another_is_content():
     text = "```yaml``` is inline.\n````markdown\n```yaml\na: 1\n```\n````\n```yaml\na: |\n    ```\n```\n"
     assert [(block.line, block.format) for block in fenced_blocks(text)] == [(2, None), (7, "yaml")]
