@@ -57,8 +57,8 @@ def ask_model(path: str, arguments: argparse.Namespace, console: Console) -> boo
                     bar.update()
     if not answered or (intake.read and not intake.usable):
         raise Refusal(
-            "the model gave nothing that can be used. If a request or a reply was too long for it, lower --part-size or "
-            "raise the server's limits. Without --model, the audit lists its own findings."
+            "the model gave nothing that can be used. If a request or a reply was too long for it, lower "
+            "--part-size or raise the server's limits. Without --model, the audit lists its own findings."
         )
     console.say(intake.summary(), "bold")
     if failed:
