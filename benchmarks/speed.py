@@ -76,7 +76,7 @@ def show(what, figure, target=""):
 
 
 def largest_suite(root):
-    empty = folder(root, "empty", {"test_empty.py": "def test(): pass"})
+    empty = folder(root, "empty", {"test_empty.py": "def test(): pass", "blank.py": ""})
     large, larger = folder(root, "large", grid(50, 50, 80)), folder(root, "larger", grid(500, 500, 80))
     verdicts = [*PYTEST, *PLUGIN, "--checks-items=verdicts"]
     cost(verdicts, large)  # compiles the bytecode
@@ -85,8 +85,11 @@ def largest_suite(root):
     show("164,000 cells, peak MB", f"{one.megabytes:.0f}", "under 150")
     show("ten times the examples / that, CPU", f"{ten.cpu / one.cpu:.1f}", "at most 11")
     show("ten times the examples / that, memory", f"{ten.megabytes / one.megabytes:.1f}", "at most 10")
-    without, beside = compare((PYTEST, empty), ([*PYTEST, *PLUGIN], empty), rounds=41)
+    # For any `-p`, pytest goes through every installed package, as it does anyway unless autoloading is off.
+    runs = (PYTEST, [*PYTEST, "-p", "blank"], [*PYTEST, *PLUGIN])
+    without, blank, beside = compare(*((run, empty) for run in runs), rounds=41)
     show("pytest without the flag / without the plugin, CPU", f"{beside.cpu / without.cpu:.3f}", "at most 1.03")
+    show("pytest without the flag / with an empty plugin instead, CPU", f"{beside.cpu / blank.cpu:.3f}")
 
 
 def many_items(root):

@@ -12,6 +12,8 @@ from typing import NoReturn
 from .._base.collector import collector_paused
 
 _COMMANDS = ("init", "validate", "audit", "sweep", "suggest", "diff", "baseline", "draft", "judge", "review")
+#: Most of what a run makes is documents, which stay and hold no cycles.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _EXIT_CODES = "exit codes: 0 fine; 1 checks or verdicts failed; 2 bad input or usage, or a refusal"
 
 
@@ -59,4 +61,5 @@ def console() -> NoReturn:
 
         arguments = _parser(sys.argv[1:]).parse_args()
         gc.freeze()  # the process is our own, and what it has imported lives to its end
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     sys.exit(run_with_own_output(arguments))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import json
+import stat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,9 +28,10 @@ class LegacyText(NamedTuple):
 
 def read_bytes(path: Path) -> bytes:
     try:
-        if path.exists() and not path.is_file():
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
             raise DocumentError("this is not a regular file.")
-        if path.stat().st_size > limits.FILE_BYTES:
+        if status.st_size > limits.FILE_BYTES:
             raise DocumentError(f"the file {limits.TOO_LARGE}. Split it.")
         return path.read_bytes()
     except DocumentError:

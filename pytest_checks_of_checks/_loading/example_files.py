@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,8 +43,7 @@ class Example(NamedTuple):
     checks: Json = MISSING
 
 
-@dataclass(frozen=True)
-class TableContext:
+class TableContext(NamedTuple):
     """What the rest of the suite says about how to read a table."""
 
     spellings: Collection[str]

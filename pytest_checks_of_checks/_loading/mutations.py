@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from .._base import limits
 from .._base.answers import CheckError
@@ -52,8 +53,7 @@ class _PluginOperator(Operator):
             raise CheckError(f"its result {error}") from None
 
 
-@dataclass(frozen=True)
-class Mutation:
+class Mutation(NamedTuple):
     label: Label
     operator: Operator
     path: Steps

@@ -6,8 +6,8 @@ import configparser
 import os
 import shlex
 import sys
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from .._base.paths import read
 from .._base.values import Json
@@ -32,8 +32,7 @@ class SettingsError(ValueError):
     pass
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     folder: Path
     options: dict[str, Json]
     file_name: str = ""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from .._base.text import show, some
 from .._base.values import Json
@@ -49,8 +50,7 @@ _SUITE_KEYS: Keys = {
 }
 
 
-@dataclass(frozen=True)
-class Untested:
+class Untested(NamedTuple):
     """A match of `for_each` that is well-formed, and has no example to be tried on."""
 
     finding: Finding

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from .._documents.source import Place, Position
 from .._findings.kinds import WAIVABLE_KINDS, Kind
 
 
-@dataclass(frozen=True)
-class Waiver:
+class Waiver(NamedTuple):
     kind: Kind
     reason: str
     position: Position

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from .._base.paths import difference, is_under, read
 from .._base.values import Json, Steps, equal, kind_of
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(NamedTuple):
     #: None when the suite names none. Then all of a document may vary, and its type too.
     path: Steps | None = None
 

@@ -133,8 +133,7 @@ class Check:
         return self.rule is not None and any(rule.runs_user_code for rule in self.rule.tree())
 
 
-@dataclass(frozen=True)
-class ExampleSet:
+class ExampleSet(NamedTuple):
     """A file that gives cases. A suite with inline examples is one of its own sets."""
 
     place: Place
@@ -146,8 +145,7 @@ class ExampleSet:
         return self.place.source.path.name.endswith(AUDITED_ENDING)
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(NamedTuple):
     """One line of a judgments file."""
 
     check: str

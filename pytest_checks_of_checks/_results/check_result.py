@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from .._base.text import some
 from .scores import Scores
@@ -41,8 +41,7 @@ class Ground(enum.Enum):
         self.sentence = sentence
 
 
-@dataclass(frozen=True)
-class Reason:
+class Reason(NamedTuple):
     ground: Ground
     cases: Sequence[str] = ()
     detail: str = ""

@@ -36,8 +36,7 @@ class ItemOutcome(NamedTuple):
         return bool(self.failure) and not self.excuse
 
 
-@dataclass(frozen=True)
-class CheckHeader:
+class CheckHeader(NamedTuple):
     id: str
     position: Position
     why: str
@@ -47,8 +46,7 @@ class CheckHeader:
     targets: Sequence[str]
 
 
-@dataclass(frozen=True)
-class KnownGap:
+class KnownGap(NamedTuple):
     """A mutation with `xfail`, or one known-bad example with it."""
 
     name: str

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from .._base.values import Json
@@ -22,8 +21,7 @@ class Edge(NamedTuple):
     case: str | None = None
 
 
-@dataclass(frozen=True)
-class Thresholds:
+class Thresholds(NamedTuple):
     """Those beyond the best bad case that must fail, up to and including the worst good one that must pass."""
 
     good: Edge
@@ -34,8 +32,7 @@ class Thresholds:
         return [_finite(each) for each in sorted((self.good.score, self.bad.score))] if self.exist else None
 
 
-@dataclass(frozen=True)
-class Scores:
+class Scores(NamedTuple):
     threshold: Threshold
     by_case: Mapping[str, float]
     separating: Thresholds

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, TypeVar
 
 from .._documents.source import relative
 from .._findings.finding import Finding
@@ -23,8 +23,7 @@ Status: TypeAlias = Literal["complete", "partial", "invalid"]
 _SectionType = TypeVar("_SectionType", bound=Section)
 
 
-@dataclass(frozen=True)
-class RanCheck:
+class RanCheck(NamedTuple):
     header: CheckHeader
     result: CheckResult
     #: Why its verdict is a known gap.
@@ -105,8 +104,7 @@ class SuiteResult:
         return next((each for each in self.sections.values() if isinstance(each, kind)), None)
 
 
-@dataclass(frozen=True)
-class Stray:
+class Stray(NamedTuple):
     """A file of ours that no suite of the project answers for."""
 
     file: Path
@@ -118,8 +116,7 @@ class Stray:
         return relative(self.file, self.base)
 
 
-@dataclass(frozen=True)
-class Skipped:
+class Skipped(NamedTuple):
     """A file or a folder that the search for suites passed over."""
 
     path: Path

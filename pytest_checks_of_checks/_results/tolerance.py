@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from .._base.text import count
 from .._base.values import Json, as_json
@@ -21,8 +21,7 @@ if TYPE_CHECKING:
 _ENOUGH_CASES = 30
 
 
-@dataclass(frozen=True)
-class Allowance:
+class Allowance(NamedTuple):
     """One of the two rates: the examples that count for it, and those of them that the check gets wrong."""
 
     limit: float

@@ -52,8 +52,7 @@ class CheckTroubles:
         return frozenset(entry.about for entry, recorded in self.troubles if recorded and entry.kind == "untold-twin")
 
 
-@dataclass(frozen=True)
-class SuiteBaseline:
+class SuiteBaseline(NamedTuple):
     """What it takes to name one suite's troubles, and to look them up."""
 
     suite_key: tuple[str, str]

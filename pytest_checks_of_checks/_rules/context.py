@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 import inspect
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from .._base import limits
 from .._base.answers import CheckError
@@ -25,8 +25,7 @@ from .registry import PACK_RULES, Registry
 _NOT_IMPORTED = Imported(None, contextlib.nullcontext(), ())
 
 
-@dataclass(frozen=True)
-class Input:
+class Input(NamedTuple):
     """A file that a validation rests on. `content` is what it means, or MISSING where its bytes are."""
 
     digest: str

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from .._base.values import Json
 from .._documents.source import Place
@@ -11,8 +11,7 @@ from .._findings.problems import Problems
 from .._usercode.scores import Score
 
 
-@dataclass(frozen=True)
-class Threshold:
+class Threshold(NamedTuple):
     number: float
     higher_is_better: bool
 

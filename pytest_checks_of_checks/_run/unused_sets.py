@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from .._base.text import printable
 from .._documents.source import Place, relative
@@ -13,8 +13,7 @@ from .._loading.workspace import Workspace
 from .._results.suite_result import Skipped, Stray
 
 
-@dataclass(frozen=True)
-class UnusedSets:
+class UnusedSets(NamedTuple):
     #: Those that a suite of the run would have had, but for a nearer one with its ref, such as an ignored copy.
     taken: Sequence[Stray] = ()
     #: Those whose suite was simply left out.
