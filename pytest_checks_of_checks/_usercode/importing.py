@@ -23,7 +23,7 @@ from .exits import EXIT_GUARD
 from .folders import INSTALL_FOLDERS, Folder
 
 #: We import these on first need. By then a file of that name in a user's folder could have taken its place.
-_NEEDED_LATER = ("difflib", "pickle", "random", "subprocess", "tempfile")
+_NEEDED_LATER = ("difflib", "pickle", "random", "subprocess", "tempfile", "unicodedata")
 
 
 @dataclass(frozen=True, eq=False)
