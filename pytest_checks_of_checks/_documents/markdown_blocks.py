@@ -76,7 +76,10 @@ def _blocks(lines: list[str], lines_above: int, depth: int) -> Iterator[Block]:
 
 
 def _content(lines: list[str], start: int, margin: str, fence: str) -> tuple[list[str], bool]:
-    """Its lines without their margin, and whether a fence ends it. Else the file's or the quotation's end does."""
+    """Its lines without their margin, and whether its own fence ends it.
+
+    Else the end of the file or the quotation does, or the next block's opening fence.
+    """
     quotes = margin.count(">")
     indent = len(margin.rpartition(">")[2].removeprefix(" ")) if quotes else len(margin)
     content: list[str] = []
@@ -91,8 +94,16 @@ def _content(lines: list[str], start: int, margin: str, fence: str) -> tuple[lis
         is_fence = line.strip().startswith(fence) and not line.strip().strip(fence[0])
         if is_fence and own_indent < indent + _INDENT_OF_CONTENT:
             return content, True
+        if own_indent <= indent and _opens_a_block(line, fence):
+            return content, False
         content.append(line[min(indent, own_indent) :])
     return content, False
+
+
+def _opens_a_block(line: str, fence: str) -> bool:
+    """One that can't be inside a block with that fence, since its end would end both."""
+    opening = _OPENING.fullmatch(line.lstrip())
+    return opening is not None and not opening["margin"] and opening["fence"].startswith(fence)
 
 
 def _format(info: str) -> str | None:

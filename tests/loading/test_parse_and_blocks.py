@@ -178,6 +178,14 @@ def test_a_fence_inside_another_is_content():
     assert [(block.line, block.format) for block in fenced_blocks(text)] == [(2, None), (7, "yaml")]
 
 
+@pytest.mark.parametrize("margin", ["", "> ", "    "])
+@pytest.mark.parametrize("language", ["", "sh", "yaml"])
+def test_a_fence_that_was_left_open_does_not_swallow_the_next_block(margin, language):
+    lines = [f"```{language}", "a: 1", "", "```yaml", "b: 2", "```", "```yaml", "c: 3", "```"]
+    blocks = list(fenced_blocks("".join(f"{margin}{line}\n" for line in lines)))
+    assert [(block.line, block.text.strip()) for block in blocks] == [(1, "a: 1"), (4, "b: 2"), (7, "c: 3")]
+
+
 PAGE = "# Use\n\n```yaml\nwidth: 80\n```\n\n```toml\nwidth = 50\n```\n\n```yaml\nwidth: 90\n---\nwidth: 20\n```\n"
 
 
