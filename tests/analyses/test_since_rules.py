@@ -143,6 +143,21 @@ def test_a_module_that_is_imported_and_not_reached_is_told_of_only_with_a_witnes
     assert (found["kind"], found["file"], found["line"]) == ("tightened", "setup.py", 2)
 
 
+@pytest.mark.parametrize(("is_dropped", "kind"), [(True, "loosened"), (False, "tightened")])
+def test_an_import_that_only_registers_a_rule(repo, is_dropped, kind):
+    code = "from table import RULES\n\ndef ok(doc):\n    return all(each(doc) for each in RULES)\n"
+    files = {
+        "s.checks.json": suite_of(rule("python", callable="code.py:ok"), [{"text": "Hello"}], [{"text": ""}]),
+        "table.py": "RULES = [lambda doc: doc['text']]\n",
+        "leaks.py": "from table import RULES\n\nRULES.append(lambda doc: 'xoxb-' not in str(doc['text']))\n",
+    }
+    versions = [code, f"import leaks\n{code}"]
+    repo.commit({**files, "code.py": versions[is_dropped]})
+    [found] = repo.changes({"code.py": versions[not is_dropped]})
+    assert (found["kind"], found["severity"], found["file"], found["line"]) == (kind, "warning", "code.py", 1)
+    assert "xoxb-" in found["witness"]["document"]["text"]
+
+
 def test_a_crash_is_no_witness_but_a_new_one_is_a_warning(repo):
     repo.commit(PYTHON)
     [found] = repo.changes({"code.py": CODE.replace('doc.get("tags", ())', 'doc["tags"]')})

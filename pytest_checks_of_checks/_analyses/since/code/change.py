@@ -6,10 +6,11 @@ import itertools
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 
 from ...._base.paths import read
 from ...._base.values import MISSING, Json, Steps
-from ...._documents.source import Position
+from ...._documents.source import Position, relative
 from ...._evaluation.runner import Runner
 from ...._rules.aims import Decoded, Hinted, Several, Telling, Values, around
 from ...._rules.base import Aim
@@ -19,6 +20,7 @@ from ...._schemas.bundle import Bundle
 from ...._schemas.standalone import standalone_bundle
 from ...._search.hinted import decoded
 from ...._usercode.constants import Constants, constants_in
+from ...._usercode.own_modules import own_modules
 from ..clauses import Blame, ChangedClause, RuleChange, Spot
 from ..pattern_texts import pattern_change
 from ..schemas.change import SchemaChange
@@ -77,7 +79,11 @@ class CodeChange(RuleChange):
 
     @cached_property
     def _constants(self) -> list[Constants]:
-        return [constants_in(module.file for module in side.modules) for side in (self._old, self._new)]
+        """Also of a module that only one version imports, which may register a rule without being named."""
+        reached = [[module.file for module in side.modules] for side in (self._old, self._new)]
+        old, new = map(_imported_by, reached)
+        alone = [[own[name] for name in sorted(own.keys() - other)] for own, other in ((old, new), (new, old))]
+        return [constants_in([*files, *more]) for files, more in zip(reached, alone, strict=True)]
 
     def _of_models(self, document: Json, path: Steps) -> Iterator[Aim]:
         """Values for the differences between the models' own schemas, and then for the edges of the old ones."""
@@ -134,6 +140,14 @@ def _paired(
     yield from ((before[name], module) for name, module in after.items() if name in before)
     lost = (module for name, module in before.items() if name not in after)
     yield from zip(lost, (module for name, module in after.items() if name not in before), strict=False)
+
+
+def _imported_by(files: Sequence[Path]) -> dict[str, Path]:
+    """By the path from the first file's folder, which is the same in both versions' trees."""
+    if not files:
+        return {}
+    folder = files[0].parent
+    return {relative(file, folder): file for file in own_modules(files, folder, folder, use_sys_path=False)}
 
 
 def _without(own: Constants, other: Constants) -> Constants:
