@@ -213,7 +213,7 @@ class Kind(enum.Enum):
     NEW_EXCUSE = _Entry(
         "new-excuse",
         "note",
-        "An `xfail`, waiver, `expected`, tolerance or baseline entry was added.",
+        "An `xfail`, waiver, `expected`, tolerance or baseline entry was added, or written cases became generated.",
         "Read its reason.",
         can_be_waived=False,
         is_optional=True,

@@ -174,6 +174,20 @@ def test_a_removed_set_whose_bad_case_now_passes(repo, generated, severity):
     assert (dropped["kind"], dropped["severity"], dropped["cases"]) == ("dropped-evidence", severity, ["slow@good"])
 
 
+def test_calling_a_written_set_generated_is_a_new_excuse(repo):
+    slow = mutation("slow", {"op": "set", "path": "timeout", "value": 61}, ["c"])
+    text = mutation("text", {"op": "set", "path": "timeout", "value": "x"}, ["c"])
+    repo.commit({"s.examples.json": {"mutations": [slow, text]}})
+    more = {"generated": True, "mutations": [{**slow, "id": "copy"}]}
+    assert repo.changes({"s.more.examples.json": more}) == []
+    marked = {"s.examples.json": {"generated": True, "mutations": [slow, text]}}
+    [found] = repo.changes(marked)
+    assert (found["kind"], found["file"], found["line"]) == ("new-excuse", "s.examples.json", 2)
+    assert "now holds 2 written cases: slow@good" in found["message"]
+    repo.commit(marked)
+    assert repo.changes({"s.more.examples.json": None}) == []
+
+
 def test_a_check_that_is_removed_made_advisory_or_renamed(repo):
     def with_check(*more):
         return {"s.checks.json": schema_suite(checks=[*schema_suite()["checks"], *more])}

@@ -75,6 +75,7 @@ class Comparison:
                 message = "the check was made advisory, so it no longer stops an output."
                 yield Finding(Kind.DROPPED_EVIDENCE, message, (new.place / "stage").position, new.id, facts=Changed())
             yield from self._of_rules(old, new) if old.recipe and new.rule else _of_rubric(old, new)
+        yield from self._evidence.newly_generated(self._old.cases)
         yield from new_excuses(self._old.excuses, self._suite, self.renamed)
 
     def _of_rules(self, old: OldCheck, new: Check) -> Iterator[Finding]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from ..._base.changes import differences_between
 from ..._base.paths import format_path
-from ..._base.text import some
+from ..._base.text import count, some
 from ..._base.values import canonical
 from ..._documents.source import Position
 from ..._evaluation.runner import Reply
@@ -50,6 +51,19 @@ class LostEvidence:
             if not (loss.case.must_pass and loss.case.base in told):
                 groups.setdefault((loss.case.must_pass, loss.case.made_by or loss.case.id), []).append(loss)
         return map(self._finding, groups.values())
+
+    def newly_generated(self, cases: Sequence[OldCase]) -> Iterator[Finding]:
+        """Else a change could call a set generated, and the next one drop its cases with a mere note."""
+        by_file: dict[Path, list[OldCase]] = {}
+        for old in cases:
+            kept = self._kept.get((old.must_pass, canonical(old.document)))
+            if kept and not old.is_generated and all(case.label.generated for case in kept):
+                by_file.setdefault(kept[0].label.place.source.path, []).append(old)
+        for own in self._suite.sets:
+            if names := [old.id for old in by_file.get(own.place.source.path, ())]:
+                message = f"this generated set now holds {count(len(names), 'written case')}: {some(names)}."
+                facts = Changed(cases=names, about="generated")
+                yield Finding(Kind.NEW_EXCUSE, message, (own.place / "generated").position, facts=facts)
 
     def _lost_good(self, old: OldCase) -> _Loss | None:
         kept = self._kept.get((True, canonical(old.document)), [])
