@@ -26,6 +26,8 @@ class Collection:
         self._config = config
         self._collected: dict[Path, Entry] = {}
         self._announced: set[Entry] = set()
+        #: Siblings are of one suite, so only the first of them has to look it up.
+        self._last_parent: object = None
         cwd = config.invocation_params.dir
         given = {absolute(cwd / each.partition("::")[0]) for each in config.args}
         self._by_node_id = {absolute(cwd / each.partition("::")[0]) for each in config.args if "::" in each}
@@ -112,14 +114,22 @@ class Collection:
         return report
 
     def _contribution(self, item: SuiteItem, when: str) -> Contribution | None:
-        if when == "setup" and (entry := self._entry_of(item)) not in self._announced:
-            self._announced.add(entry)  # before it runs, in case it kills the worker
-            if entry.name or entry in self.selection.suites_in(entry):
-                header = self.run.header(entry)
-                return Contribution(header.key, header)
+        if when == "setup" and item.parent is not self._last_parent:
+            self._last_parent = item.parent
+            return self._announcement(self._entry_of(item))
         if when == "call" and item.has_run and item.contribution:
             return item.contribution()
         return None
+
+    def _announcement(self, entry: Entry) -> Contribution | None:
+        """Before a suite's first item runs, in case it kills the worker."""
+        if entry in self._announced:
+            return None
+        self._announced.add(entry)
+        if not entry.name and entry not in self.selection.suites_in(entry):
+            return None
+        header = self.run.header(entry)
+        return Contribution(header.key, header)
 
     def _entry_of(self, item: SuiteItem) -> Entry:
         match = item.getparent(MatchNode)

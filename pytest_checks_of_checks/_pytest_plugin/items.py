@@ -44,6 +44,8 @@ class SuiteItem(pytest.Item):
     cls = module = instance = None
     #: Set once every conftest is loaded. pytest would work them out again for each of an item's seven hook calls.
     settled_hooks: Any = None
+    has_run = False
+    cause = Cause()
 
     def __init__(
         self,
@@ -59,8 +61,6 @@ class SuiteItem(pytest.Item):
         self.place, self.outcome, self.contribution = place, outcome, contribution
         self.originalname = self.name.partition("[")[0]
         self.funcargs: dict[str, object] = {}
-        self.has_run = False
-        self.cause = Cause()
 
     @property
     def ihook(self) -> Any:
