@@ -105,9 +105,12 @@ def slow_checks(root):
     suite = {"checks": checks, "known_good": good, "known_bad": bad}
     path = folder(root, "slow", {"slow.py": SLOW_CHECK, "s.checks.json": suite})
     serial = [*PYTEST, *PLUGIN, "--checks-of-checks"]
-    one, two = compare((serial, path), ([*serial, "-p", "xdist.plugin", "-n2", "--dist=loadscope"], path), rounds=1)
+    parallel = [*serial, "-p", "xdist.plugin", "-n2", "--dist=loadscope"]
+    rounds = 3
+    one, two = compare((serial, path), (parallel, path), rounds=rounds)
     show("slow Python checks, serial / -n2 --dist loadscope, wall", f"{one.wall / two.wall:.2f}", "at least 1.7")
-    show("calls of a check for each cell", f"{len((path / 'calls').read_text()) / (2 * 8 * 20):.2f}", "exactly 2")
+    cells = 2 * rounds * len(checks) * (len(good) + len(bad))
+    show("calls of a check for each cell", f"{len((path / 'calls').read_text()) / cells:.2f}", "exactly 2")
 
 
 def sweep(root):
