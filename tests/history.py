@@ -34,6 +34,9 @@ def with_timeout(**keywords):
     return {**SCHEMA, "properties": {**SCHEMA["properties"], "timeout": timeout}}
 
 
+LOOSER = {"s.schema.json": with_timeout(type=["integer", "string"])}
+
+
 def changes_of(entry):
     return [each for each in entry["findings"] if each["kind"] in CHANGE_KINDS]
 
@@ -75,3 +78,9 @@ class Repository(Project):
         [self.entry] = self.entries(files, *arguments)
         assert self.entry["status"] == "complete", self.entry["findings"]
         return changes_of(self.entry)
+
+
+def schema_repository(pytester):
+    repo = Repository(pytester)
+    repo.commit({"s.checks.json": schema_suite(), "s.schema.json": SCHEMA})
+    return repo
