@@ -78,12 +78,14 @@ class CodeChange(RuleChange):
         yield Hinted(path, _together(old, gained))
 
     @cached_property
-    def _constants(self) -> list[Constants]:
+    def _constants(self) -> tuple[Constants, Constants]:
         """Also of a module that only one version imports, which may register a rule without being named."""
-        reached = [[module.file for module in side.modules] for side in (self._old, self._new)]
-        old, new = map(_imported_by, reached)
-        alone = [[own[name] for name in sorted(own.keys() - other)] for own, other in ((old, new), (new, old))]
-        return [constants_in([*files, *more]) for files, more in zip(reached, alone, strict=True)]
+        old_files = [module.file for module in self._old.modules]
+        new_files = [module.file for module in self._new.modules]
+        old_imports, new_imports = _imported_by(old_files), _imported_by(new_files)
+        dropped = [old_imports[name] for name in sorted(old_imports.keys() - new_imports)]
+        added = [new_imports[name] for name in sorted(new_imports.keys() - old_imports)]
+        return constants_in(old_files + dropped), constants_in(new_files + added)
 
     def _of_models(self, document: Json, path: Steps) -> Iterator[Aim]:
         """Values for the differences between the models' own schemas, and then for the edges of the old ones."""
