@@ -56,8 +56,10 @@ class LostEvidence:
         """Else a change could call a set generated, and the next one drop its cases with a mere note."""
         by_file: dict[Path, list[OldCase]] = {}
         for old in cases:
+            if old.is_generated:
+                continue
             kept = self._kept.get((old.must_pass, canonical(old.document)))
-            if kept and not old.is_generated and all(case.label.generated for case in kept):
+            if kept and all(case.label.generated for case in kept):
                 by_file.setdefault(kept[0].label.place.source.path, []).append(old)
         for own in self._suite.sets:
             if names := [old.id for old in by_file.get(own.place.source.path, ())]:
