@@ -40,7 +40,11 @@ class LostEvidence:
             self._kept.setdefault((case.must_pass, canonical(case.document)), []).append(case)
 
     def is_kept(self, old: OldCase) -> bool:
-        return (old.must_pass, canonical(old.document)) in self._kept
+        return bool(self._cases_like(old, must_pass=old.must_pass))
+
+    def _cases_like(self, old: OldCase, *, must_pass: bool) -> list[Case]:
+        """Today's cases with that label and the same document."""
+        return self._kept.get((must_pass, canonical(old.document)), [])
 
     def findings(self, cases: Sequence[OldCase]) -> Iterator[Finding]:
         """One for each example, and one for all the cases of a mutation or a variant."""
@@ -54,21 +58,21 @@ class LostEvidence:
 
     def newly_generated(self, cases: Sequence[OldCase]) -> Iterator[Finding]:
         """Else a change could call a set generated, and the next one drop its cases with a mere note."""
-        by_file: dict[Path, list[OldCase]] = {}
+        ids_by_file: dict[Path, list[str]] = {}
         for old in cases:
             if old.is_generated:
                 continue
-            kept = self._kept.get((old.must_pass, canonical(old.document)))
+            kept = self._cases_like(old, must_pass=old.must_pass)
             if kept and all(case.label.generated for case in kept):
-                by_file.setdefault(kept[0].label.place.source.path, []).append(old)
+                ids_by_file.setdefault(kept[0].label.place.source.path, []).append(old.id)
         for own in self._suite.sets:
-            if names := [old.id for old in by_file.get(own.place.source.path, ())]:
+            if names := ids_by_file.get(own.place.source.path):
                 message = f"this generated set now holds {count(len(names), 'written case')}: {some(names)}."
                 facts = Changed(cases=names, about="generated")
                 yield Finding(Kind.NEW_EXCUSE, message, (own.place / "generated").position, facts=facts)
 
     def _lost_good(self, old: OldCase) -> _Loss | None:
-        kept = self._kept.get((True, canonical(old.document)), [])
+        kept = self._cases_like(old, must_pass=True)
         only_for = old.only_for and {self._renamed.get(name, name) for name in old.only_for}
         for check, runner in self._runners.items():
             if (only_for is None or check.id in only_for) and not any(case.is_for(check) for case in kept):
@@ -120,7 +124,7 @@ class LostEvidence:
         return noun if len({check.gating for check in self._runners}) < 2 else f"gating {noun}"
 
     def _fate(self, old: OldCase, now: Case | None) -> str:
-        if (not old.must_pass, canonical(old.document)) in self._kept:
+        if self._cases_like(old, must_pass=not old.must_pass):
             return "relabelled as bad" if old.must_pass else "relabelled as good"
         if self.is_kept(old):
             return "limited to other checks"
