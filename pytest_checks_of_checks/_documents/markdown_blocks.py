@@ -56,6 +56,14 @@ class Block(NamedTuple):
         return Source(path, value, locate, {tag: self.line + line for tag, line in own.tags.items()})
 
 
+class _Content(NamedTuple):
+    #: Without their margin.
+    lines: list[str]
+    has_closing_fence: bool = False
+    #: As when its fence was left open, so that it may hold the Markdown that was meant to follow it.
+    may_run_on: bool = True
+
+
 def fenced_blocks(text: str) -> Iterator[Block]:
     return _blocks(unix_lines(text).removesuffix("\n").split("\n"), 0, 0)
 
@@ -66,20 +74,18 @@ def _blocks(lines: list[str], lines_above: int, depth: int) -> Iterator[Block]:
         opening = _OPENING.fullmatch(lines[read])
         read += 1
         if opening:
-            content, is_closed = _content(lines, read, opening["margin"], opening["fence"])
+            content = _content(lines, read, opening["margin"], opening["fence"])
             form = _format(opening["info"])
-            if form is None and _DIRECTIVE.match(opening["info"]) and depth < limits.DEPTH:
-                yield from _blocks(content, lines_above + read, depth + 1)
-            else:
-                yield Block(lines_above + read, form, "".join(f"{line}\n" for line in content))
-            read += len(content) + is_closed
+            is_directive = form is None and _DIRECTIVE.match(opening["info"]) is not None
+            if not is_directive:
+                yield Block(lines_above + read, form, "".join(f"{line}\n" for line in content.lines))
+            if (is_directive or content.may_run_on) and depth < limits.DEPTH:
+                yield from _blocks(content.lines, lines_above + read, depth + 1)
+            read += len(content.lines) + content.has_closing_fence
 
 
-def _content(lines: list[str], start: int, margin: str, fence: str) -> tuple[list[str], bool]:
-    """Its lines without their margin, and whether its own fence ends it.
-
-    Else the end of the file or the quotation does, or the next block's opening fence.
-    """
+def _content(lines: list[str], start: int, margin: str, fence: str) -> _Content:
+    """Up to a closing fence, the next block's opening fence, or the end of the file or the quotation."""
     quotes = margin.count(">")
     indent = len(margin.rpartition(">")[2].removeprefix(" ")) if quotes else len(margin)
     content: list[str] = []
@@ -88,16 +94,17 @@ def _content(lines: list[str], start: int, margin: str, fence: str) -> tuple[lis
         for _ in range(quotes):
             mark = _QUOTE_MARK.match(line)
             if mark is None:
-                return content, False
+                return _Content(content)
             line = line[mark.end() :]
         own_indent = len(line) - len(line.lstrip())
         is_fence = line.strip().startswith(fence) and not line.strip().strip(fence[0])
         if is_fence and own_indent < indent + _INDENT_OF_CONTENT:
-            return content, True
+            # A fence that is indented further may be that of a later block.
+            return _Content(content, has_closing_fence=True, may_run_on=own_indent > indent)
         if own_indent <= indent and _opens_a_block(line, fence):
-            return content, False
+            return _Content(content)
         content.append(line[min(indent, own_indent) :])
-    return content, False
+    return _Content(content)
 
 
 def _opens_a_block(line: str, fence: str) -> bool:

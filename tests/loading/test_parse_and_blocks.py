@@ -186,6 +186,19 @@ def test_a_fence_that_was_left_open_does_not_swallow_the_next_block(margin, lang
     assert [(block.line, block.text.strip()) for block in blocks] == [(1, "a: 1"), (4, "b: 2"), (7, "c: 3")]
 
 
+@pytest.mark.parametrize(("margin", "fence"), [("  ", "```"), ("      ", "```"), ("> ", "```"), ("", "~~~")])
+@pytest.mark.parametrize("opening", ["```sh", "```json", "````"])
+def test_a_fence_that_was_left_open_does_not_swallow_a_block_of_another_form(opening, margin, fence):
+    inner = "".join(f"{margin}{line}\n" for line in (f"{fence}yaml", "b: 2", fence))
+    blocks = fenced_blocks(f"{opening}\n1\n\n{inner}\n```yaml\nc: 3\n```\n")
+    assert [(block.line, block.text) for block in blocks if block.format == "yaml"] == [(4, "b: 2\n"), (8, "c: 3\n")]
+
+
+def test_an_opening_fence_in_a_string_of_a_closed_block_is_its_text():
+    text = "prefill: |\n  ```json\nb: 2\n"
+    assert list(fenced_blocks(f"```yaml\n{text}```\n")) == [(1, "yaml", text)]
+
+
 PAGE = "# Use\n\n```yaml\nwidth: 80\n```\n\n```toml\nwidth = 50\n```\n\n```yaml\nwidth: 90\n---\nwidth: 20\n```\n"
 
 
