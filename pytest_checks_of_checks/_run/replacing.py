@@ -24,16 +24,20 @@ def obstacle_to_replacing(path: Path, workspace: Workspace, selected: Iterable[E
     if not os.path.isfile(path) or not os.path.getsize(path) or is_our_report(path):
         return None
     own = recognise(path, Files(), named=True)
-    if own is not None and (own.place or kind_by_name(path)) and not _is_generated(own):
+    is_generated = own is not None and _is_generated(own)
+    if own is not None and (own.place or kind_by_name(path)) and not is_generated:
         return "it is a suite or an example set that a person wrote"
     selected = [each for entry in selected for each in (entry, *workspace.matches(entry).values())]
     project = filter(None, map(workspace.entry, find_files(workspace.base, lambda error: None)))
     for entry in dict.fromkeys([*(each for each in selected if not each.name), *project]):
         if any(_is_same(path, each) for each in _files_named(entry)):
             return f"{relative(entry.path, workspace.base)} names it"
-    for entry in selected:
-        if entry.kind == "suite" and _is_read(path, workspace.load(entry).inputs):
-            return f"{relative(entry.path, workspace.base)} reads it"
+    for entry in (each for each in selected if each.kind == "suite"):
+        reading, name = workspace.load(entry), relative(entry.path, workspace.base)
+        if _is_read(path, reading.inputs):
+            return f"{name} reads it"
+        if (reading.errors or any(reading.set_errors.values())) and not is_generated:
+            return f"{name} has errors, so it may read more files than we can tell"
     return None
 
 

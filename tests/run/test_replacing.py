@@ -134,3 +134,15 @@ def test_an_item_that_errors_in_setup_leaves_the_report_partial(project):
     project.write("conftest.py", "def pytest_runtest_setup(item):\n assert item.name != 'suite[findings]'")
     assert project.pytest().code == 1
     assert project.report["suites"][0]["not_run"] == ["suite[findings]"]
+
+
+@pytest.mark.parametrize(
+    ("broken", "name"),
+    [("s.checks.json", "card.json"), ("s.checks.json", "good/one.json"), ("card.json", "parts/title.json")],
+)
+def test_a_report_replaces_nothing_while_a_syntax_error_hides_what_is_read(project, files, broken, name):
+    project.write(broken, (project.path / broken).read_text() + "[")
+    ran = project.command("validate", "s.checks.json", f"--report={name}")
+    assert (ran.code, "can't write the report" in ran.err) == (2, True)
+    assert project.pytest("s.checks.json", f"--checks-report={name}").code == 4
+    assert (project.path / name).read_bytes() == files[name]
