@@ -8,8 +8,16 @@ from dataclasses import dataclass, replace
 from .._base.paths import format_path, read
 from .._base.values import Json, Steps
 from .._schemas.bundle import Bundle, Location
-from .._schemas.clauses import LOWER_BOUNDS, UPPER_BOUNDS, Clause, clauses
-from .._schemas.slips import Tightening, idle_clauses, pattern_slips, plain_locations, tightenings, widenings
+from .._schemas.clauses import LOWER_BOUNDS, UPPER_BOUNDS, Clause, clauses, own_clauses
+from .._schemas.slips import (
+    Tightening,
+    idle_clauses,
+    pattern_slips,
+    plain_locations,
+    tightenings,
+    turned_locations,
+    widenings,
+)
 from .aims import Against, Inside
 from .base import Aim, Twin
 from .edits import Change, Edit
@@ -90,7 +98,10 @@ class SchemaTwins:
 
     def deep(self) -> Iterator[Twin]:
         bundle = self.bundle
-        for location in plain_locations(bundle):
+        turned = turned_locations(bundle)
+        for location in turned:
+            yield from map(self._of_clause, own_clauses(location, bundle.keywords(location), self.formats))
+        for location in (*plain_locations(bundle), *turned):
             yield from map(self._of_clause, widenings(bundle, location))
             for clause, edit in pattern_slips(bundle, location):
                 yield replace(self._of_clause(clause), aim=Against(self.path, bundle, clause, self.formats, edit))

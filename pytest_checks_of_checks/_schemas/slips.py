@@ -42,11 +42,21 @@ class PatternSlip(NamedTuple):
 
 def plain_locations(bundle: Bundle) -> list[Location]:
     """Those that validation reaches without going through `not` or a condition."""
+    return _reached(bundle, avoiding=("not", "if"))
+
+
+def turned_locations(bundle: Bundle) -> list[Location]:
+    """Those that it reaches only through one. There a looser schema may make the whole stricter."""
+    plain = set(plain_locations(bundle))
+    return [location for location in _reached(bundle, avoiding=()) if location not in plain]
+
+
+def _reached(bundle: Bundle, *, avoiding: tuple[str, ...]) -> list[Location]:
     reached = {bundle.root: None}
     pending = [bundle.root]
     for location in pending:
         for edge, target in bundle.edges(location):
-            if edge[0] not in ("not", "if") and target not in reached:
+            if edge[0] not in avoiding and target not in reached:
                 reached[target] = None
                 pending.append(target)
     return list(reached)

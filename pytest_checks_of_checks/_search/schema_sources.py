@@ -35,7 +35,7 @@ class SchemaSources:
 
     def why_dead(self, aim: Against | Inside) -> str | None:
         if self._last_proof is None or self._last_proof[0] is not aim:
-            wanted = aim.allowance if isinstance(aim, Inside) else aim.clause
+            wanted = _wanted(aim)
             self._last_proof = aim, self.solver(aim).why_dead(wanted) if wanted else None
         return self._last_proof[1]
 
@@ -52,6 +52,16 @@ class SchemaSources:
 
     def _values(self, aim: Against | Inside, values: Sequence[Json]) -> Iterator[tuple[int, Json]]:
         solver = self.solver(aim)
+        wanted = _wanted(aim)
+        if wanted and solver.is_inverted(wanted.location):
+            yield from _turning(solver, wanted, values)
+        yield from self._direct_values(solver, aim, values)
+        if wanted and not solver.is_inverted(wanted.location):
+            yield from _turning(solver, wanted, values)
+
+    def _direct_values(
+        self, solver: ProvingSolver, aim: Against | Inside, values: Sequence[Json]
+    ) -> Iterator[tuple[int, Json]]:
         if isinstance(aim, Inside):
             yield from _admitted(solver, aim.allowance, values)
         elif aim.clause is None:
@@ -63,6 +73,10 @@ class SchemaSources:
                 yield nearest, solver.overlapping(aim.clause, route, values[nearest])
         else:
             yield from _telling_texts(solver, aim.clause, aim.pattern_edit, aim.bundle, values)
+
+
+def _wanted(aim: Against | Inside) -> Clause | Allowance | None:
+    return aim.allowance if isinstance(aim, Inside) else aim.clause
 
 
 def _nearest_first(route: Route, values: Sequence[Json]) -> list[int]:
@@ -85,6 +99,13 @@ def _broken(
         # Another example may give a smaller witness, but seldom the only one.
         if found and others:
             yield others[0], solver.breaking(clause, route, values[others[0]], wish)
+
+
+def _turning(solver: ProvingSolver, wanted: Clause | Allowance, values: Sequence[Json]) -> Iterator[tuple[int, Json]]:
+    for route in solver.turned_routes(wanted.location):
+        nearest = _nearest_first(route, values)[0]
+        for start in (values[nearest], MISSING):
+            yield from ((nearest, value) for value in solver.turning(wanted, route, start))
 
 
 def _admitted(solver: ProvingSolver, allowance: Allowance, values: Sequence[Json]) -> Iterator[tuple[int, Json]]:

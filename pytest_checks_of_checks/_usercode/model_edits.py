@@ -108,6 +108,10 @@ def _of_generic(node: ast.Subscript) -> Iterator[Rewrite]:
     name = ast.unparse(node.value).rpartition(".")[2]
     if name == "Optional":
         yield Rewrite(node, node.slice, "None", f"the member `None` of {code(node)}")
+    elif name in ("Union", "Literal") and isinstance(node.slice, ast.Tuple) and len(node.slice.elts) > 1:
+        for index, member in enumerate(node.slice.elts):
+            fewer = altered(node.slice, elts=without(node.slice.elts, index))
+            yield Rewrite(node.slice, fewer, ast.unparse(member), f"the member {code(member)} of {code(node)}")
     elif name == "Annotated" and isinstance(node.slice, ast.Tuple):
         kind, *notes = node.slice.elts
         for index, note in enumerate(notes):

@@ -193,3 +193,45 @@ def test_a_log_gets_a_line_of_progress_now_and_then(project, monkeypatch):
     monkeypatch.setattr("pytest_checks_of_checks._cli.progress._SECONDS_BETWEEN_LINES", 0)
     project.validate(deep(rule("enum", "v", values=[1]), {"v": 1}), "--pressure")
     assert "suite 1 of 1: twin 1 of " in project.last.err
+
+
+def banning(**inner):
+    return {"properties": {"user": {"not": inner}}}
+
+
+def demanding(**kind):
+    return {"if": {"properties": {"kind": kind}, "required": ["kind"]}, "then": {"required": ["port"]}}
+
+
+@pytest.mark.parametrize(
+    ("schema", "slip"),
+    [
+        (banning(enum=["root", "admin"]), banning(enum=["root"])),
+        (banning(type="integer", maximum=9), banning(type="integer", maximum=8)),
+        (banning(type="integer", maximum=9), banning(type="integer", maximum=10)),
+        (banning(type="string", pattern="^(a|b)$"), banning(type="string", pattern="^(a)$")),
+        (banning(type="string", pattern="^(a|b)$"), banning(type="string", pattern="(a|b)$")),
+        (demanding(enum=["tcp", "udp"]), demanding(enum=["tcp"])),
+        (demanding(enum=["tcp", "udp"]), demanding()),
+    ],
+)
+def test_slips_under_a_negation_or_a_condition(project, schema, slip):
+    project.write("s.json", schema)
+    suggest(project, deep(rule("json_schema", schema="s.json"), {"user": "x", "kind": "tcp", "port": 1}))
+    project.write("s.json", slip)
+    assert not project.validate()["passed"]
+
+
+@pytest.mark.parametrize(
+    ("field", "slip"),
+    [
+        ("tags: Union[str, list[str]] = 'a'", "tags: str = 'a'"),
+        ("step: Literal[-1, 1] = 1", "step: Literal[1] = 1"),
+        ("code: str = Field('ab', pattern='^[a-z]+$')", "code: str = Field('ab', pattern='^[a-z]+')"),
+    ],
+)
+def test_slips_in_an_optional_field_that_no_example_has(project, field, slip):
+    source = "from typing import *\nfrom pydantic import *\n\nclass M(BaseModel):\n    n: int\n    "
+    project.write("mine.py", source + field)
+    suggest(project, deep(rule("python", callable="mine.py:M.model_validate", style="raises"), {"n": 1}))
+    assert_each_turns_red(project, "mine.py", source + field, [(field, slip)])

@@ -14,12 +14,13 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from ..._base.changes import distance
-from ..._base.values import Json, canonical, equal, in_turns
+from ..._base.paths import read
+from ..._base.values import MISSING, Json, Steps, canonical, equal, in_turns, walk
 from ..._evaluation.runner import Runner
 from ..._model.row import FAIL
 from ..._model.suite import Check, singles_of
 from ..._results.evaluation import Evaluation
-from ..._rules.base import Twin
+from ..._rules.base import Aim, Twin
 from ..._rules.code_twins import CodeEdit
 from ..._rules.edits import Edit
 from ..._rules.python import Python
@@ -65,6 +66,7 @@ class CodePinner(Pinner):
         self._seen = {canonical(case.document) for case in self._suite.labelled}
         # A batch has the time of one call.
         self._batch = _BATCH if self._row.quickest < _QUICK_SECONDS else 1
+        self._pool_size = _POOL if self._batch > 1 else _POOL // 10
 
     def pin_all(self, twins: Iterable[Twin], *, thorough: bool) -> list[Pinning]:
         pinnings: list[Pinning] = []
@@ -120,10 +122,10 @@ class CodePinner(Pinner):
         return agrees
 
     def _telling(self, twin: Twin, changed: Runner) -> _Known | None:
-        """A document that is chosen already, else one aimed at the twin, else one of the pool."""
+        """A document that is chosen already, else one aimed at the twin, of the pool, or with a further field."""
         if known := self._first_telling(self._chosen, twin, changed):
             return known
-        for candidates in (self._aimed, lambda twin: self._pool):
+        for candidates in (self._aimed, lambda twin: self._pool, self._in_further_fields):
             if not changed.has_given_up and (known := self._first_telling(candidates(twin), twin, changed)):
                 self._chosen.append(known)
                 return known
@@ -157,10 +159,30 @@ class CodePinner(Pinner):
         return told_by
 
     def _aimed(self, twin: Twin) -> Iterator[_Known]:
-        if twin.aim is None:
-            return
-        aim = twin.aim
-        bases = [*(Proposal(case, case.document) for case in self._examples[:3]), *self._bases_that_reach(twin)]
+        if twin.aim is not None:
+            examples = [Proposal(case, case.document) for case in self._examples[:3]]
+            yield from self._aimed_from([*examples, *self._bases_that_reach(twin)], twin.aim)
+
+    def _in_further_fields(self, twin: Twin) -> Iterator[_Known]:
+        if twin.aim is not None:
+            yield from self._aimed_from(self._with_further_fields, twin.aim)
+        yield from self._near_further_fields
+
+    @cached_property
+    def _with_further_fields(self) -> list[Proposal]:
+        """Accepted documents with fields that their example lacks. A model's field runs no line to be known by."""
+        by_fields: dict[tuple[Steps, ...], Proposal] = {}
+        for example, document in (known.proposal for known in self._pool if not known.fails):
+            added = (steps for steps, _ in walk(document) if read(example.document, steps) is MISSING)
+            if fields := tuple(steps for steps in added if isinstance(steps[-1], str)):
+                by_fields.setdefault(fields, Proposal(example, document))
+        return list(by_fields.values())[:_FURTHER_BASES]
+
+    @cached_property
+    def _near_further_fields(self) -> list[_Known]:
+        return self._near(self._with_further_fields, _AIMED)
+
+    def _aimed_from(self, bases: Iterable[Proposal], aim: Aim) -> Iterator[_Known]:
         proposals = in_turns(self._around(base, self._sources.near(aim, base.document)) for base in bases)
         yield from self._known(islice(distinct(proposals), _AIMED))
 
@@ -178,15 +200,17 @@ class CodePinner(Pinner):
     @cached_property
     def _pool(self) -> list[_Known]:
         """Documents near the examples, then near the bad cases and near each document that reaches new lines."""
-        size = _POOL if self._batch > 1 else _POOL // 10
-        pool = list(self._known(islice(distinct(self._sources.edges(self._examples)), size)))
+        pool = list(self._known(islice(distinct(self._sources.edges(self._examples)), self._pool_size)))
         bases, reached = list(self._bases), {known.lines for known in self._bases}
         for known in pool:
             if known.lines not in reached and len(bases) < _FURTHER_BASES:
                 reached.add(known.lines)
                 bases.append(known)
-        further = (islice(self._edges_of(base.proposal), _PER_FURTHER_BASE) for base in bases)
-        return pool + list(self._known(islice(distinct(in_turns(further)), size)))
+        return pool + self._near((base.proposal for base in bases), _PER_FURTHER_BASE)
+
+    def _near(self, bases: Iterable[Proposal], per_base: int) -> list[_Known]:
+        further = (islice(self._edges_of(base), per_base) for base in bases)
+        return list(self._known(islice(distinct(in_turns(further)), self._pool_size)))
 
     def _edges_of(self, base: Proposal) -> Iterator[Proposal]:
         near = self._sources.edges([base.example._replace(document=base.document)])

@@ -30,7 +30,9 @@ class Solver:
         self._bundle = bundle
         self._original = Graph(bundle, formats=formats)
         self._twin = Graph(bundle, formats=formats)  # edited in place, for one clause at a time
-        self._routes = _shortest_routes(bundle)
+        routes = _shortest_routes(bundle)
+        self._routes = {location: own for (location, weakens), own in routes.items() if weakens}
+        self._inverted_routes = {location: own for (location, weakens), own in routes.items() if not weakens}
         self._parents: dict[Location, set[Location]] = {}
         for location in bundle.reachable:
             for _, target in bundle.edges(location):
@@ -45,6 +47,15 @@ class Solver:
 
     def routes(self, clause: Clause) -> list[Route]:
         return self._routes.get(clause.location, [()])
+
+    def is_inverted(self, location: Location) -> bool:
+        """Whether a looser schema there can only make the whole stricter."""
+        return location not in self._routes
+
+    def turned_routes(self, location: Location) -> list[Route]:
+        """Those that lead through a `not` or a condition."""
+        every = dict.fromkeys([*self._routes.get(location, ()), *self._inverted_routes.get(location, ())])
+        return [route for route in every if any(edge[0] in ("not", "if") for _, edge, _ in route)]
 
     def breaking(self, clause: Clause, route: Route, value: Json, wish: Node | None = None) -> Json:
         """A value near this one that fails the schema and passes it without the clause, or MISSING."""
@@ -150,8 +161,11 @@ def solve(nodes: list[Node], base: Json) -> Json:
         return MISSING
 
 
-def _shortest_routes(bundle: Bundle) -> dict[Location, list[Route]]:
-    """A few for each schema, since on one route another alternative may hide its clauses."""
+def _shortest_routes(bundle: Bundle) -> dict[tuple[Location, bool], list[Route]]:
+    """By where they lead, and whether a looser schema there makes the whole looser.
+
+    A few for each, since on one route another alternative may hide a schema's clauses.
+    """
     found: dict[tuple[Location, bool], list[Route]] = {}
     pending: deque[tuple[Location, bool, Route]] = deque([(bundle.root, True, ())])
     while pending:
@@ -161,7 +175,7 @@ def _shortest_routes(bundle: Bundle) -> dict[Location, list[Route]]:
             routes.append(route)
             for edge, target, flag in polar_edges(bundle, location, weakens):
                 pending.append((target, flag, (*route, (location, edge, target))))
-    return {location: routes for (location, weakens), routes in found.items() if weakens}
+    return found
 
 
 def progress_along(route: Route, value: Json) -> int:

@@ -7,8 +7,9 @@ in one of the two, so it also does in a graph that is looser than both. Where no
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 from ..._base.paths import write
 from ..._base.values import MISSING, Json, Steps
@@ -18,6 +19,7 @@ from ..._schemas.clauses import Clause
 from ..._schemas.focus import Parents
 from .admitting import AdmittingSolver
 from .choices import all_of, none_of, with_further_item
+from .goals import Route, solve
 from .graph import Graph
 from .nodes import Node
 from .refutation import Refuter
@@ -29,35 +31,64 @@ _UNUSABLE = "no valid document has it"
 _SAME_STRINGS = "the pattern decides the same without it, for every string that can stand there"
 
 
+_Edges = list[tuple[Steps, Location]]
+
+
+class _Difference(NamedTuple):
+    #: Takes all that the schema takes, with or without the edit.
+    looser: Json
+    #: A value must be one of these for the edit to change the answer.
+    ways: list[Node]
+    reason_if_dead: str
+
+
 class ProvingSolver(AdmittingSolver):
     def why_dead(self, wanted: Clause | Allowance) -> str | None:
-        location = wanted.location
-        keywords = self._bundle.keywords(location)
+        looser, ways, reason = self._difference(wanted)
+        return reason if all(self._never_decides(wanted.location, looser, way) for way in ways) else None
+
+    def _difference(self, wanted: Clause | Allowance) -> _Difference:
+        keywords = self._bundle.keywords(wanted.location)
         if isinstance(wanted, Allowance):
-            return _UNUSABLE if self._never_decides(location, keywords, self._goal(wanted)) else None
+            return _Difference(keywords, [self._goal(wanted)], _UNUSABLE)
         if wanted.steps == ("pattern",) and wanted.replacement is not MISSING:
             one, other = keywords["pattern"], wanted.replacement
             ways = [all_of({"pattern": a}, {"not": {"pattern": b}}) for a, b in ((one, other), (other, one))]
-            looser = write(keywords, wanted.steps, MISSING)
-            return _SAME_STRINGS if all(self._never_decides(location, looser, way) for way in ways) else None
-        return _IMPLIED if self._never_decides(location, wanted.lost_from(keywords), self._broken(wanted)) else None
+            return _Difference(write(keywords, wanted.steps, MISSING), ways, _SAME_STRINGS)
+        return _Difference(wanted.lost_from(keywords), [self._broken(wanted)], _IMPLIED)
 
-    @cached_property
-    def _edges(self) -> Parents:
-        return Parents(self._bundle)
+    def turning(self, wanted: Clause | Allowance, route: Route, value: Json) -> Iterator[Json]:
+        """Values near this one for which the edit may decide, whichever way a `not` or a condition turns it."""
+        looser, ways, _ = self._difference(wanted)
+        above = self._edges.towards(wanted.location)
+        graph = self._loosened(wanted.location, looser, above)
+        for way in ways:
+            goal = all_of(graph.nodes[wanted.location], way)
+            for step in reversed(route):
+                goal = self._deciding(step, goal, graph, above)
+                if step[1] == ("if",):
+                    goal = all_of(goal, _with_one_consequence(self._original.nodes[step[0]]))
+            yield solve([goal], value)
 
-    def _never_decides(self, location: Location, looser: Json, goal: Node) -> bool:
-        """`goal` is what a value must be for the edit to change the answer. `looser` takes all that either takes."""
-        if not self._edges.is_local or self._is_wide(location):
-            return False
-        refuter = Refuter(_BUDGET)
-        above = self._edges.towards(location)
+    def _loosened(self, location: Location, looser: Json, above: Mapping[Location, _Edges]) -> Graph:
         graph = self._original.apart(above)
         graph.nodes[location].clear()
         graph.nodes[location].update(graph.normalise(location, looser))
         for parent, edges in above.items():
             for edge, _ in edges:
                 _loosen(graph.nodes[parent], str(edge[0]))
+        return graph
+
+    @cached_property
+    def _edges(self) -> Parents:
+        return Parents(self._bundle)
+
+    def _never_decides(self, location: Location, looser: Json, goal: Node) -> bool:
+        if not self._edges.is_local or self._is_wide(location):
+            return False
+        refuter = Refuter(_BUDGET)
+        above = self._edges.towards(location)
+        graph = self._loosened(location, looser, above)
 
         def is_hidden(here: Location, wanted: Node, levels: int) -> bool:
             if refuter.refutes([wanted]):
@@ -88,6 +119,12 @@ class ProvingSolver(AdmittingSolver):
         if keyword == "contains":
             return all_of(node, with_further_item({}, inner))
         return all_of(node, self._through(parent, edge, target, inner))
+
+
+def _with_one_consequence(node: Node) -> Node:
+    """A condition decides only for a value that meets just one of `then` and `else`."""
+    one, other = node.get("then", {}), node.get("else", {})
+    return {"anyOf": [all_of(one, {"not": other}), all_of(other, {"not": one})]}
 
 
 def _loosen(node: Node, keyword: str) -> None:
