@@ -174,7 +174,8 @@ def _say_what_was_written(found: Suggestions, file: str, console: Console) -> No
         cases += f" and {count(len(found.variants), 'variant')}"
     console.say(f"Wrote {cases} to {file}.", "bold")
     pinned = found.twins - len(found.without_witness)
-    console.say(f"Twins pinned: {found.pinned_before:,} of {found.twins:,} before, {pinned:,} with these.")
+    left_out = f"; {count(len(found.unmeasured), 'check')} not measured" if found.unmeasured else ""
+    console.say(f"Twins pinned: {found.pinned_before:,} of {found.twins:,} before, {pinned:,} with these{left_out}.")
 
 
 def _pairs(output: Path, suite: SuiteId, cwd: Path) -> bool:

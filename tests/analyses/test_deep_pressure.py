@@ -90,3 +90,10 @@ def test_a_function_that_is_registered_has_twins(project, registration):
     diffs = "".join(each.get("diff", "") for each in entry["findings"])
     assert "<= 5" in diffs
     assert "77" not in diffs
+
+
+def test_suggest_says_how_many_checks_its_share_leaves_out(project):
+    content = deep()
+    content["checks"].append(check("lint", rule("command", argv=["grep", "-q", "fast"])))
+    project.write("s.checks.json", content)
+    assert "with these; 1 check not measured." in project.command("suggest").text

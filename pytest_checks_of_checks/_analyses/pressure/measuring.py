@@ -11,7 +11,6 @@ from ..._findings.kinds import Kind
 from ..._model.suite import Check, LoadedSuite
 from ..._results.evaluation import Evaluation
 from ..._results.waivers import waiver_of
-from ..._rules.base import CompiledRule
 from ..interface import Progress
 from .coverage import field_coverage
 from .crashes import find_crashes
@@ -19,7 +18,7 @@ from .facts import Unpinned
 from .marks import TwinMark, TwinStatus
 from .pinning import pin_twins
 from .section import CrashSearch, PinnedShare, PressureSection
-from .twins import Pinning, further_twins, is_counted, pressed_checks, twins_of
+from .twins import Pinning, further_twins, is_counted, pressed_checks, twins_of, unmeasured_checks
 
 
 def measure(evaluation: Evaluation, least: float | None, progress: Progress) -> PressureSection:
@@ -37,7 +36,7 @@ def measure(evaluation: Evaluation, least: float | None, progress: Progress) -> 
         for check in python_checks:
             findings += find_crashes(suite, check, evaluation.prober(check).whole())
     findings += _redundant(evaluation)
-    unmeasured = [check for check in suite.checks if check not in checks or _is_left_out(check, suite)]
+    unmeasured = unmeasured_checks(evaluation)
     missing = [_unmeasured_finding(check) for check in unmeasured] if suite.is_deep else []
     return PressureSection(
         shares,
@@ -88,19 +87,6 @@ def _status(pinning: Pinning, suite: LoadedSuite) -> TwinStatus:
 def _further_twins(check: Check) -> int:
     assert check.rule is not None
     return len(further_twins(check.rule, twins_of(check.rule, is_deep=False)))
-
-
-def _is_left_out(check: Check, suite: LoadedSuite) -> bool:
-    """Under `xfail`, no answer of the check would turn the run red."""
-    return (suite.is_deep and bool(check.xfail)) or _has_code_without_twins(check, suite)
-
-
-def _has_code_without_twins(check: Check, suite: LoadedSuite) -> bool:
-    def has_twins(rule: CompiledRule) -> bool:
-        return any(rule.declared_twins()) or (suite.is_deep and any(rule.deep_twins()))
-
-    assert check.rule is not None
-    return any(rule.runs_user_code and not has_twins(rule) for rule in check.rule.tree())
 
 
 def _unmeasured_finding(check: Check) -> Finding:

@@ -16,7 +16,7 @@ from ..._rules.base import Constant
 from ..interface import Progress
 from .pinner import Pinner
 from .pinning import pin_twins
-from .twins import Pinning, is_counted, pressed_checks
+from .twins import Pinning, is_counted, pressed_checks, unmeasured_checks
 
 _REASONS_SHOWN = 3
 
@@ -32,6 +32,7 @@ class Suggestions:
     without_target: list[Check] = field(default_factory=list)
     #: Twins that are proved dead, and have left the count.
     dead: list[Pinning] = field(default_factory=list)
+    unmeasured: list[Check] = field(default_factory=list)
 
 
 @dataclass
@@ -44,7 +45,7 @@ class _Case:
 
 
 def suggest(evaluation: Evaluation, progress: Progress) -> Suggestions:
-    suite, found = evaluation.suite, Suggestions()
+    suite, found = evaluation.suite, Suggestions(unmeasured=unmeasured_checks(evaluation))
     cases: dict[tuple[bytes, bool], _Case] = {}
 
     def add(check: Check, witness: Witness, name: str, why: str, *, must_pass: bool = False) -> None:

@@ -66,6 +66,24 @@ def pressed_checks(evaluation: Evaluation) -> list[Check]:
     return [check for check in checks if check.rule and evaluation.result(check).verdict != "reject"]
 
 
+def unmeasured_checks(evaluation: Evaluation) -> list[Check]:
+    suite, pressed = evaluation.suite, pressed_checks(evaluation)
+    return [check for check in suite.checks if check not in pressed or _is_left_out(check, suite)]
+
+
+def _is_left_out(check: Check, suite: LoadedSuite) -> bool:
+    """Under `xfail`, no answer of the check would turn the run red."""
+    return (suite.is_deep and bool(check.xfail)) or _has_code_without_twins(check, suite)
+
+
+def _has_code_without_twins(check: Check, suite: LoadedSuite) -> bool:
+    def has_twins(rule: CompiledRule) -> bool:
+        return any(rule.declared_twins()) or (suite.is_deep and any(rule.deep_twins()))
+
+    assert check.rule is not None
+    return any(rule.runs_user_code and not has_twins(rule) for rule in check.rule.tree())
+
+
 def twins_of(rule: CompiledRule, *, is_deep: bool) -> list[Twin]:
     basic = [*rule.twins(), *rule.declared_twins()]
     return [*basic, *further_twins(rule, basic)] if is_deep else basic
