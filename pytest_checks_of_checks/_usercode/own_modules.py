@@ -13,6 +13,8 @@ from .._documents.source import absolute
 from .importing import is_installed
 
 _OUR_PACKAGE = __name__.partition(".")[0]
+_IMPORTERS = ("import_module", "__import__")
+_EVERY_MODULE = "<any>"
 
 
 def own_modules(files: Iterable[Path], folder: Path, project: Path, *, use_sys_path: bool = True) -> set[Path]:
@@ -63,11 +65,33 @@ def _imported_names(file: Path) -> Iterator[tuple[int, str]]:
             yield from ((0, alias.name) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             yield from ((node.level, f"{node.module or ''}.{alias.name}") for alias in node.names)
+        elif isinstance(node, ast.Call) and (name := _name_in_call(node)):
+            yield len(name) - len(name.lstrip(".")), name
+
+
+def _name_in_call(call: ast.Call) -> str:
+    """What `import_module` is given. A computed name stands for every module of the package that it starts with."""
+    if not call.args or getattr(call.func, "attr", getattr(call.func, "id", "")) not in _IMPORTERS:
+        return ""
+    start = call.args[0]
+    while isinstance(start, ast.BinOp):
+        start = start.left
+    if isinstance(start, ast.JoinedStr) and start.values:
+        start = start.values[0]
+    if not isinstance(start, ast.Constant) or not isinstance(start.value, str):
+        return ""
+    if start is call.args[0]:
+        return start.value
+    package, dot, _ = start.value.rpartition(".")
+    return package + dot + _EVERY_MODULE if dot else ""
 
 
 def _files_along(folder: Path, steps: Sequence[str]) -> Iterator[Path]:
     """Importing a module also runs the packages above it."""
     for step in steps:
+        if step == _EVERY_MODULE:
+            yield from (*folder.glob("*.py"), *folder.glob("*/__init__.py"))
+            return
         for file in (folder / f"{step}.py", folder / step / "__init__.py"):
             # The listing has the true letter case, which some file systems ignore and Python doesn't.
             if os.path.isfile(file) and file.name in os.listdir(file.parent):

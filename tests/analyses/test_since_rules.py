@@ -342,3 +342,16 @@ def test_an_edit_to_code_that_is_reached_without_being_named(repo, code):
     [found] = repo.changes({"code.py": code.replace("5", "9")})
     assert (found["kind"], found["severity"], found["file"]) == ("loosened", "warning", "code.py")
     assert 5 <= found["witness"]["document"]["n"] < 9
+
+
+@pytest.mark.parametrize(
+    "call",
+    ['import_module("caps.tags")', 'import_module(f"caps.{NAME}")', 'import_module("caps." + NAME)'],
+)
+def test_a_module_that_is_imported_by_a_call(repo, call):
+    code = f'from importlib import import_module\nNAME = "tags"\nCAP = {call}\nok = lambda doc: CAP.ok(doc)\n'
+    cap = "def ok(doc):\n    return len(doc['tags']) < 3\n"
+    repo.commit({**suite_with(rule("python", callable="code.py:ok")), "code.py": code, "caps/tags.py": cap})
+    [found] = repo.changes({"caps/tags.py": cap.replace("3", "5")})
+    assert (found["kind"], found["file"]) == ("loosened", "caps/tags.py")
+    assert "No suite reads" not in repo.command("validate", "--changed", "caps/tags.py").text
