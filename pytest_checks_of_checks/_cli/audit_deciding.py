@@ -115,5 +115,8 @@ def _summarise(decisions: Sequence[_Decision], suite: LoadedSuite, screen: Scree
         return
     console.say(f"Recorded {count(len(decisions), 'answer')} in {screen.path(audited_file(suite))}.", "bold")
     wrong = list(dict.fromkeys(each.finding.check or "" for each in decisions if each.shows_a_bug))
-    if wrong:
-        console.say(f"The run is now red, until {some(wrong, 10)} gives those answers too.", "yellow")
+    excused = [check.id for check in suite.checks if check.xfail and check.id in wrong]
+    if red := [name for name in wrong if name not in excused]:
+        console.say(f"The run is now red, until {some(red, 10)} gives those answers too.", "yellow")
+    if excused:
+        console.say(f"The `xfail` of {some(excused, 10)} excuses the wrong answers. Remove it with the fix.", "yellow")

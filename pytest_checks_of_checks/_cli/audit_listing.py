@@ -7,14 +7,15 @@ import contextlib
 import os
 from pathlib import Path
 
-from .._analyses.audit.bare_schemas import audit_schema, is_schema, schemas_under
-from .._base.text import printable
+from .._analyses.audit.bare_schemas import audit_schema, data_files_under, is_schema
+from .._base.text import count, printable, some
 from .._documents.source import absolute
 from .._findings.kinds import Kind, Severity
 from .._loading.selection import Selection
 from .._loading.workspace import Workspace
 from .._reports.audit_listing import audit_lines
 from .._reports.files import check_paths, remove_reports, wants_evidence, write_report
+from .._reports.lines import Line
 from .._reports.suspicions import suspicions
 from .._reports.terminal import Terminal
 from .._results.assembly import whole_run
@@ -41,7 +42,8 @@ def list_findings(arguments: argparse.Namespace, reports: list[Path], console: C
         refuse_losses(reports, selection)
     base = selection.workspace.base
     folders = [path for path in rest if os.path.isdir(path)] if given else [base]
-    found = [path for folder in folders for path in schemas_under(folder, files, unwalked_by(settings))]
+    walked = [path for folder in folders for path in data_files_under(folder, unwalked_by(settings))]
+    found = [path for path in walked if is_schema(path, files)]
     if named or found:
         _refuse_any_loss(reports)
     remove_reports(reports)
@@ -62,11 +64,22 @@ def list_findings(arguments: argparse.Namespace, reports: list[Path], console: C
     terminal = Terminal(console.width, True, cwd)
     for path in reports:
         write_report(result, path)
-    for line in audit_lines(terminal, result):
+    used = {*schemas, *read_by_suites, *selection.entries}
+    doubtful = [path for path in walked if path not in used and is_schema(path, files, named=True)]
+    for line in (*_passed_over(doubtful, terminal), *audit_lines(terminal, result)):
         console.line(line)
     for path in reports:
         console.say(f"report: {terminal.path(path)}")
     return _exit_code(result, options.fail_on)
+
+
+def _passed_over(paths: list[Path], terminal: Terminal) -> list[Line]:
+    if not paths:
+        return []
+    what = "was not taken for a schema" if len(paths) == 1 else "were not taken for schemas"
+    names = some([terminal.path(path) for path in paths])
+    message = f"{count(len(paths), 'file')} {what}: {names}. To audit one, name it, or give it a `$schema`."
+    return [*terminal.wrapped(message, 0, "yellow"), []]
 
 
 def _refuse_any_loss(reports: list[Path]) -> None:

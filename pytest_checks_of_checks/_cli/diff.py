@@ -15,7 +15,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .._analyses.since.section import SinceSection
-from .._base.text import count
+from .._base.paths import format_pointer
+from .._base.text import count, printable, some
+from .._base.values import Json, members
 from .._documents.source import absolute, relative
 from .._findings.finding import Finding
 from .._findings.kinds import Kind
@@ -28,6 +30,8 @@ from .._results.suite_result import RunResult, SuiteResult
 from .._rules.context import Files
 from .._run.options import SHARED_OPTIONS
 from .._run.refusals import Refusal
+from .._schemas.keywords import DEFINITIONS
+from .._schemas.vocabulary import VALIDATING
 from .console import FAILED, FINE, Console, refuse_errors, shown
 from .selecting import refusing_bad_paths, report_paths
 
@@ -39,7 +43,7 @@ _FAILING = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("old", metavar="OLD", help="The earlier schema: JSON or YAML.")
+    parser.add_argument("old", metavar="OLD", help="The earlier schema: JSON or YAML, perhaps with #/POINTER.")
     parser.add_argument("new", metavar="NEW", help="The later one.")
     parser.add_argument(
         "--fail-on",
@@ -53,14 +57,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace, console: Console) -> int:
     from .._analyses.since.two_schemas import schema_differences
 
-    cwd, old, new = Path.cwd(), absolute(arguments.old), absolute(arguments.new)
+    cwd = Path.cwd()
+    (old, old_fragment), (new, new_fragment) = _file_and_fragment(arguments.old), _file_and_fragment(arguments.new)
     reports = report_paths(arguments.report)
     for path in reports:
         if os.path.isfile(path) and os.path.getsize(path) and not is_our_report(path):
             raise Refusal(f"can't write the report {shown(path)}: that file holds something else. Choose another name.")
     with refusing_bad_paths():
         check_paths(reports, [old, new])
-    found = schema_differences(_schema(old, cwd), _schema(new, cwd), cwd)
+    found = schema_differences(_schema(old, old_fragment, cwd), _schema(new, new_fragment, cwd), cwd)
     failing = [each for each in found if each.kind in _FAILING[arguments.fail_on]]
     console.say(f"{shown(old)} -> {shown(new)}: {tally(found)}", "red" if failing else "green")
     for line in change_lines(Screen(console.width, True, cwd), found, 2):
@@ -71,17 +76,35 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
     return FAILED if failing else FINE
 
 
-def _schema(path: Path, cwd: Path) -> Check:
+def _file_and_fragment(argument: str) -> tuple[Path, str]:
+    file, mark, pointer = argument.partition("#/")
+    return absolute(file), mark + pointer
+
+
+def _schema(path: Path, fragment: str, cwd: Path) -> Check:
     from .._analyses.audit.bare_schemas import compiled_schema, may_be_schema
 
     if not os.path.isfile(path):
         raise Refusal(f"{shown(path)} is not a file. Name two JSON Schemas.")
     files = Files()
-    context, check = compiled_schema(path, cwd, files)
+    context, check = compiled_schema(path, cwd, files, fragment)
     refuse_errors(context.problems, path.name)
-    if not may_be_schema(files.read(path)[0].value):
+    if fragment:
+        return check
+    value = files.read(path)[0].value
+    if pointers := _unused_definitions(value):
+        message = f"{shown(path)} only holds definitions. Add a pointer to its name: {some(pointers)}."
+        raise Refusal(printable(message))
+    if not may_be_schema(value):
         raise Refusal(f"{shown(path)} is a suite or a document, not a JSON Schema. For suites, use `validate --since`.")
     return check
+
+
+def _unused_definitions(schema: Json) -> list[str]:
+    """Of a schema that asks nothing itself. Every change to it would seem to mean the same."""
+    if not isinstance(schema, dict) or (schema.keys() - {"type"}) & VALIDATING:
+        return []
+    return [f"#{format_pointer((key, name))}" for key in DEFINITIONS for name, _ in members(schema.get(key))]
 
 
 def _result(old: Path, new: Path, found: Sequence[Finding], failing: Sequence[Finding], cwd: Path) -> RunResult:

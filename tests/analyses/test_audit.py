@@ -212,3 +212,19 @@ def test_a_report_never_replaces_a_bare_schema(project, name):
     before = (project.path / name).read_bytes()
     assert project.command("audit", "a.json", f"--report={name}").code == 2
     assert (project.path / name).read_bytes() == before
+
+
+def test_a_folders_files_that_are_not_taken_for_schemas_are_named(project):
+    project.write("schemas/a.schema.json", TYPO)
+    project.write("schemas/vague.json", {"type": "array", "minitems": 1})
+    project.write("schemas/own.json", {"required": ["a"]})
+    project.write("schemas/s.checks.json", suite_of(rule("json_schema", schema="own.json"), [{"a": 1}], [{}]))
+    assert "1 file was not taken for a schema: schemas/vague.json." in project.command("audit", "schemas").text
+
+
+def test_an_answer_is_not_said_to_turn_a_check_with_xfail_red(project, content, found):
+    content["checks"][0]["xfail"] = "Later."
+    project.write("s.checks.json", content)
+    ran = project.command("audit", "s.checks.json", "--bad", found["old"]["id"])
+    assert "now red" not in ran.text
+    assert "`xfail` of c" in ran.text

@@ -211,3 +211,9 @@ def test_a_report_never_replaces_the_reply_or_the_proposals(project, content):
     assert project.read("reply.json")["proposals"]
     assert project.command("audit", SUITE, "--from=reply.json", f"--report={STORED}").code == 2
     assert len(project.lines(STORED)) == 1
+
+
+def test_a_packet_has_no_absolute_path_of_a_callable(project):
+    file = project.write("mine.py", "def f(d): return 'mode' in d")
+    project.write(SUITE, suite_of(rule("python", callable=f"{file}:f"), [GOOD]))
+    assert str(project.path) not in packet(project)

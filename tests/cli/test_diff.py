@@ -178,3 +178,24 @@ def test_real_changes_get_a_witness_in_each_known_direction(project):
             for each in json.loads(change.read_bytes())["known_directions"]
         }
         assert known <= {each["kind"] for each in project.report["suites"][0]["findings"]}, change
+
+
+@pytest.mark.parametrize(
+    ("holding", "pointer"),
+    [
+        (lambda schema: {"$defs": {"P": schema}}, "#/$defs/P"),
+        (lambda schema: {"openapi": "3.0.3", "components": {"schemas": {"P": schema}}}, "#/components/schemas/P"),
+    ],
+)
+def test_a_file_that_only_holds_schemas_needs_a_pointer(project, holding, pointer):
+    project.write("old.json", holding({"type": "integer", "maximum": 5}))
+    project.write("new.json", holding({"type": "integer", "maximum": 3}))
+    whole = project.command("diff", "old.json", "new.json")
+    assert (whole.code, pointer in whole.text) == (2, True)
+    part = project.command("diff", f"old.json{pointer}", f"new.json{pointer}")
+    assert (part.code, "1 tightened" in part.text) == (1, True)
+
+
+def test_an_object_under_const_is_shown_whole(project):
+    found = diff(project, {"const": {"title": "a"}}, {"const": {"title": "b"}})
+    assert '{"title": "a"} -> {"title": "b"}' in found[0]["message"]

@@ -70,13 +70,14 @@ def _names_a_draft(path: Path) -> bool:
         return False
 
 
-def schemas_under(folder: Path, files: Files, skip: Callable[[Path], bool]) -> Iterator[Path]:
+def data_files_under(folder: Path, skip: Callable[[Path], bool]) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         if "pyvenv.cfg" in names and parent != str(folder):
             folders.clear()
             continue
         folders[:] = sorted(name for name in folders if name not in _NEVER_ENTERED and not skip(Path(parent, name)))
-        yield from (Path(parent, name) for name in sorted(names) if is_schema(Path(parent, name), files))
+        paths = (Path(parent, name) for name in sorted(names))
+        yield from (path for path in paths if path.suffix.lower() in FORMATS and not kind_by_name(path))
 
 
 def audit_schema(path: Path, base: Path, files: Files, fail_on: Severity) -> SuiteResult:
@@ -94,16 +95,16 @@ def audit_schema(path: Path, base: Path, files: Files, fail_on: Severity) -> Sui
     return replace(result, failures={f"suite[{FINDINGS_ITEM}]": failure} if failure else {})
 
 
-def compiled_schema(path: Path, base: Path, files: Files) -> tuple[Context, Check]:
-    """The context has its errors."""
-    context, check = _compiled(path, base, files, refs=[])
+def compiled_schema(path: Path, base: Path, files: Files, fragment: str = "") -> tuple[Context, Check]:
+    """The context has its errors. `fragment` is "#" and a pointer, for a schema inside the file."""
+    context, check = _compiled(path, base, files, fragment, refs=[])
     if context.problems.errors:  # a reference may name a neighbour by its `$id`
-        return _compiled(path, base, files, refs=["."])
+        return _compiled(path, base, files, fragment, refs=["."])
     return context, check
 
 
-def _compiled(path: Path, base: Path, files: Files, refs: list[str]) -> tuple[Context, Check]:
-    spec = {"rule": "json_schema", "schema": path.name, "refs": refs}
+def _compiled(path: Path, base: Path, files: Files, fragment: str, refs: list[str]) -> tuple[Context, Check]:
+    spec = {"rule": "json_schema", "schema": path.name + fragment, "refs": refs}
     context, place = Context(files, Importer(), base), Place(Source(path, spec))
     return context, Check("schema", place, "", context.compile(spec, place))
 

@@ -62,10 +62,10 @@ def _check_parts(check: Check, suite: LoadedSuite) -> Iterator[str]:
             "type. The rest of a document is its setting: copy it from an example."
         )
     yield f"Its rule:\n\n{json_block(_portable(suite.recipe(check).spec, suite))}"
-    yield "\n".join(f"- {line}" for line in dict.fromkeys(_meanings(check)))
+    yield "\n".join(f"- {line}" for line in dict.fromkeys(_meanings(check, suite)))
 
 
-def _meanings(check: Check) -> Iterable[str]:
+def _meanings(check: Check, suite: LoadedSuite) -> Iterable[str]:
     assert check.rule is not None
     for rule in check.rule.tree():
         if isinstance(rule, Python):
@@ -74,8 +74,9 @@ def _meanings(check: Check) -> Iterable[str]:
                 for key, steps in rule.bound.items()
             )
             keywords = ", and `kwargs` as keyword arguments" if rule.options["kwargs"] else ""
+            function = one_line(_without_folders(rule.options["callable"], suite))
             yield (
-                f"{one_line(rule.options['callable'])} is called with the value at each of these paths as an argument "
+                f"{function} is called with the value at each of these paths as an argument "
                 f"(None where it is missing): {arguments}{keywords}. {STYLE_MEANINGS[rule.style]}"
             )
         elif isinstance(rule, PluginRule):

@@ -70,8 +70,10 @@ def pair_up(old: Shapes, new: Shapes) -> list[Pair]:
     return pending
 
 
-def _in_brief(value: Json) -> Json:
-    if not isinstance(value, dict):
+def _in_brief(schema: Json, steps: Steps) -> Json:
+    """What stands there. Of a schema, only the keywords that validate."""
+    value = read(schema, steps)
+    if not isinstance(value, dict) or steps == ("const",):
         return value
     return {key: each for key, each in value.items() if key in VALIDATING or key in REFERENCES}
 
@@ -132,7 +134,7 @@ class _Comparison:
     def _clause(self, written: Sequence[Steps | None], *, is_about_types: bool = False) -> ChangedClause:
         """`written` is where each version has it, if it does."""
         old, new = (
-            MISSING if steps is None else _in_brief(read(side.bundle.schema(location), steps))
+            MISSING if steps is None else _in_brief(side.bundle.schema(location), steps)
             for side, location, steps in zip(self._sides, self._pair.locations, written, strict=True)
         )
         names = [".".join(step for step in steps if isinstance(step, str)) for steps in written if steps is not None]
