@@ -12,7 +12,9 @@ _FINISHED = ("stop", "eos", "eos_token", None, MISSING)
 # A wrong key, no credit, no permission, no such model.
 _LASTING_STATUSES = (401, 402, 403, 404)
 # Tokenizers hardly join words, or hold more than a dozen characters in a token, except in a ruled line.
-_LONGEST_TOKEN = re.compile(r"\S{1,12}")
+# They hold fewer digits, and fewer characters of Chinese, Japanese or Korean.
+_DENSE = r"\u2e80-\ud7af"
+_LONGEST_TOKEN = re.compile(rf"\d{{1,4}}|[{_DENSE}]{{1,3}}|[^\s\d{_DENSE}]{{1,12}}")
 _RULED_LINE = re.compile(r"([\W_])\1+")
 _SMALLEST_CONTEXT = 512
 _FAR_BELOW = 0.75

@@ -196,3 +196,11 @@ def test_the_time_out_covers_a_reply_that_trickles(project, server, monkeypatch)
 
     monkeypatch.setattr(Handler, "do_POST", trickle)
     assert server.judge("--timeout=0.3", "--retries=0").err.count("timed out") == 4
+
+
+@pytest.mark.parametrize("text", ["\u4f60\u597d" * 9000, "12,345," * 2000], ids=["Chinese", "numbers"])
+@pytest.mark.parametrize(("tokens", "code"), [(2048, 1), (9000, 0)])
+def test_a_cut_prompt_is_noticed_in_text_without_spaces(project, server, text, tokens, code):
+    project.write("s.checks.json", rubric_suite({"case-g1": text}))
+    server.reply = lambda request: (200, {**honest(request)[1], "usage": {"prompt_tokens": tokens}})
+    assert server.judge().code == code
