@@ -25,6 +25,7 @@ from .runner import Glance, Reply, Runner
 def main(handle: int) -> None:
     limits.make_room_for_depth()
     sys.argv[1:] = []
+    sys.breakpointhook = lambda *arguments, **options: None  # no one can type here
     EXIT_GUARD.is_supervised = True
     _end_with_parent()
     channel = _channel(handle)

@@ -226,3 +226,9 @@ def test_expected_does_not_excuse_a_crash(project):
     content = python(project, "def f(d): return d['a'] == 1")
     project.write("s.checks.json", {**content, "expected": {"verdicts": {"c": "revise"}, "caught": {"b0": False}}})
     assert project.pytest().having("failed") == ["c::bad[b0]", "c::verdict"]
+
+
+def test_a_breakpoint_does_not_stop_the_second_pass(project, monkeypatch):
+    monkeypatch.delenv("PYTHONBREAKPOINT", raising=False)
+    content = python(project, "def f(d):\n if IS_SECOND: breakpoint()\n return 'a' in d")
+    assert project.result(content)["verdict"] == "trusted"
