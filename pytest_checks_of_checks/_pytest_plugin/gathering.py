@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import shutil
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -23,6 +21,7 @@ from .._results.assembly import assemble
 from .._results.parts import CheckPart, Section, SuiteHeader
 from .._results.suite_result import RunResult, SuiteResult
 from .._run.run import LeftOver, skipped_by
+from .._usercode.processes import scratch_folder
 from .collection import Collection
 from .collectors import match_id
 from .contributions import CAUSE, CONTRIBUTION, INVENTORY, Contribution, Inventory, unpacked
@@ -75,8 +74,9 @@ class Gathering:
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         if self._folder is None:
-            folder = self._folder = tempfile.mkdtemp(prefix="checks-of-checks-")
-            self._config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
+            stack = contextlib.ExitStack()
+            self._config.add_cleanup(stack.close)
+            self._folder = str(stack.enter_context(scratch_folder()))
         node.workerinput[FOLDER_KEY] = self._folder
 
     @pytest.hookimpl(optionalhook=True)

@@ -202,8 +202,9 @@ threading.Thread(target=checks.load_suite("s.checks.json").violations, args=["x"
         ([*COMMAND, "validate"], "SIGTERM"),
         ([sys.executable, "-c", IN_A_THREAD], "SIGTERM"),
         ([*COMMAND, "validate"], "SIGKILL"),
+        ([sys.executable, "-m", "pytest", *PLUGIN, "--checks-of-checks", "-p", "xdist.plugin", "-n1"], "SIGTERM"),
     ],
-    ids=["pytest", "command", "thread", "killed"],
+    ids=["pytest", "command", "thread", "killed", "xdist"],
 )
 def test_no_child_or_scratch_file_outlives_us(project, tmp_path, argv, sent):
     spec = rule("command", argv=["sh", "-c", "sleep 100 & echo $! > new; mv new pid; wait", "{file}"], timeout=100)
