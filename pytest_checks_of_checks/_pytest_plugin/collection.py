@@ -94,9 +94,12 @@ class Collection:
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         hooks = {path: session.gethookproxy(path) for path in self._collected}
-        for item in session.items:
-            if isinstance(item, SuiteItem):
-                item.settled_hooks = hooks[item.path]
+        own_items = [item for item in session.items if isinstance(item, SuiteItem)]
+        for item in own_items:
+            item.settled_hooks = hooks[item.path]
+        # Each of an item's three reports lists its keywords, for which pytest would ask every node above it.
+        for parent in filter(None, {item.parent for item in own_items}):
+            parent.keywords = dict(parent.keywords)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport | None:

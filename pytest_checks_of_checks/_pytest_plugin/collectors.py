@@ -11,6 +11,7 @@ from typing import Any
 import pytest
 
 from .._base import limits
+from .._base.collector import collector_paused
 from .._base.text import printable
 from .._documents.source import Place, relative
 from .._evaluation.rows import declared_twins
@@ -89,26 +90,27 @@ class _Children:
     mode: str
 
     def __iter__(self) -> Iterator[pytest.Item | pytest.Collector]:
-        entry, parent, place = self.entry, self.parent, self.entry.place or Place.of_file(self.entry.path)
-        yield SuiteItem.from_parent(parent, name=f"{entry.kind}[well-formed]", place=place, outcome=self._well_formed)
+        entry, parent = self.entry, self.parent
+        line = entry.place.line if entry.place else None
+        yield SuiteItem.from_parent(parent, name=f"{entry.kind}[well-formed]", line=line, outcome=self._well_formed)
         if entry.name and self.run.workspace.load(entry).untested:
-            yield SuiteItem.from_parent(parent, name=f"suite[{FINDINGS_ITEM}]", place=place, outcome=self._untested)
+            yield SuiteItem.from_parent(parent, name=f"suite[{FINDINGS_ITEM}]", line=line, outcome=self._untested)
         evaluation = self.run.evaluation(entry) if entry.kind == "suite" else None
         if evaluation is None:
             return
         if self.mode == "refused":
             too_many = ItemOutcome(_TOO_MANY)
-            yield SuiteItem.from_parent(parent, name="suite[item-limit]", place=place, outcome=lambda: too_many)
+            yield SuiteItem.from_parent(parent, name="suite[item-limit]", line=line, outcome=lambda: too_many)
         for check in evaluation.suite.checks:
             yield CheckNode.from_parent(parent, name=check.id, evaluation=evaluation, check=check, mode=self.mode)
         gateless = [item for item in evaluation.header.analyses if not self.run.has_gate(item)]
         for item in gate_items(evaluation.header):
             outcome = partial(self._gate_outcome, evaluation, item, gateless)
             adds = partial(self._sections, evaluation, gateless) if item == FINDINGS_ITEM and gateless else None
-            yield SuiteItem.from_parent(parent, name=f"suite[{item}]", place=place, outcome=outcome, contribution=adds)
+            yield SuiteItem.from_parent(parent, name=f"suite[{item}]", line=line, outcome=outcome, contribution=adds)
         for item in evaluation.header.analyses:
             if item not in gateless:
-                yield self._analysis_item(evaluation, item, place)
+                yield self._analysis_item(evaluation, item, line)
 
     def _untested(self) -> ItemOutcome:
         """Skipped, since a pass would say that something was tested."""
@@ -133,12 +135,12 @@ class _Children:
         sections = {item: self.run.section(evaluation, item) for item in items}
         return Contribution(evaluation.header.key, sections=sections)
 
-    def _analysis_item(self, evaluation: Evaluation, item: str, place: Place) -> SuiteItem:
+    def _analysis_item(self, evaluation: Evaluation, item: str, line: int | None) -> SuiteItem:
         section = partial(self.run.section, evaluation, item)
         return SuiteItem.from_parent(
             self.parent,
             name=f"suite[{item}]",
-            place=place,
+            line=line,
             outcome=lambda: section().outcome(),
             contribution=partial(self._sections, evaluation, [item]),
         )
@@ -150,26 +152,37 @@ class CheckNode(pytest.Class):
     def __init__(self, *, evaluation: Evaluation, check: Check, mode: str, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.evaluation, self.check, self.mode = evaluation, check, mode
-        self._line = check.place.line or 1  # each of its items asks
+        self._line = check.place.line or 1
         self.obj = class_at(self._line, printable(check.why))
 
-    def collect(self) -> Iterator[pytest.Item]:
+    def collect(self) -> list[pytest.Item]:
+        with collector_paused():
+            return list(self._items())
+
+    def _items(self) -> Iterator[pytest.Item]:
         evaluation, check = self.evaluation, self.check
+        case_outcome = evaluation.case_outcome  # one object, and not one for each item
         for index in case_items(evaluation.suite, check, self.mode):
             case = evaluation.suite.cases[index]
             name = f"{case.kind}[{escape_id(case.id)}]"
-            outcome = partial(evaluation.case_outcome, check, index)
-            yield SuiteItem.from_parent(self, name=name, place=case.label.place, outcome=outcome)
+            outcome = partial(case_outcome, check, index)
+            yield SuiteItem.from_parent(self, name=name, line=self._line_of(case.label.place), outcome=outcome)
         for name, twin in declared_twins(check).items():
             outcome = partial(self._twin_outcome, name)
-            yield SuiteItem.from_parent(self, name=f"twin[{escape_id(name)}]", place=twin.place, outcome=outcome)
+            yield SuiteItem.from_parent(
+                self, name=f"twin[{escape_id(name)}]", line=self._line_of(twin.place), outcome=outcome
+            )
         yield SuiteItem.from_parent(
             self,
             name="verdict",
-            place=check.place,
+            line=self._line,
             outcome=lambda: evaluation.part(check).verdict,
             contribution=lambda: Contribution(evaluation.header.key, parts={check.id: evaluation.part(check)}),
         )
+
+    def _line_of(self, place: Place) -> int | None:
+        """An IDE opens the item's own file at this line, so a case from another file has its check's line."""
+        return place.line if place.source.path == self.path else self._line
 
     def _twin_outcome(self, name: str) -> ItemOutcome:
         return self.evaluation.part(self.check).twins[name]

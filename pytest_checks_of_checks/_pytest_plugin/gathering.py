@@ -88,16 +88,18 @@ class Gathering:
         self._has_collected = True
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        self._items += report.when == "call" and "checks_of_checks" in report.keywords
+        when = report.when
+        if when == "teardown":
+            return
+        self._items += when == "call" and "checks_of_checks" in report.keywords
         if text := getattr(report, CONTRIBUTION, None):
             contribution: Contribution = unpacked(text)
             heard = self._heard.setdefault(contribution.suite, _Heard())
             heard.header = contribution.header or heard.header
             heard.parts.update(contribution.parts)
             heard.sections.update(contribution.sections)
-        has_lost_its_worker = report.when not in ("setup", "call", "teardown")  # whatever a rerun plugin makes of it
-        is_accident = report.failed and report.when != "teardown" and not hasattr(report, CAUSE)
-        if has_lost_its_worker or is_accident:
+        has_lost_its_worker = when not in ("setup", "call")  # whatever a rerun plugin makes of it
+        if has_lost_its_worker or (report.failed and not hasattr(report, CAUSE)):
             self._note_loss(report.nodeid)
 
     def _note_loss(self, nodeid: str) -> None:

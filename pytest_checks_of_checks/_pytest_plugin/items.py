@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import pytest
 
 from .._base.text import printable, printable_lines
-from .._documents.source import Place, relative
+from .._documents.source import relative
 from .._results.causes import Cause
 from .._results.parts import ItemOutcome
 from .contributions import Contribution
 
-_relative_path = lru_cache(maxsize=256)(relative)
 # What pytest or an IDE would split an id at, what a command line can't hold, and our own escapes.
 _UNSELECTABLE = re.compile(r"%(?=[0-9A-F]{2})|:(?=:)|(?<=:):|[^\x20-\x7e]")
 
@@ -38,6 +36,28 @@ def _no_function() -> None:
     """Stands in for the test function that some conftests and plugins read from every item."""
 
 
+class _Family(NamedTuple):
+    """What the items of one parent share."""
+
+    #: Nearest first.
+    ancestors: tuple[Any, ...]
+    #: From pytest's rootdir.
+    file: str
+    #: What stands before an item's name in a heading.
+    prefix: str
+
+
+_FAMILY = pytest.StashKey[_Family]()
+
+
+def _family_of(parent: pytest.Collector) -> _Family:
+    if _FAMILY not in parent.stash:
+        file = relative(parent.path, parent.config.rootpath)
+        prefix = f"{parent.name}::" if isinstance(parent, pytest.Class) else ""
+        parent.stash[_FAMILY] = _Family(tuple(reversed(parent.listchain())), file, prefix)
+    return parent.stash[_FAMILY]
+
+
 class SuiteItem(pytest.Item):
     obj = function = staticmethod(_no_function)
     fixturenames: ClassVar[list[str]] = []
@@ -50,27 +70,32 @@ class SuiteItem(pytest.Item):
     def __init__(
         self,
         *,
-        place: Place,
+        name: str,
+        parent: pytest.Collector,
+        line: int | None,
         outcome: Callable[[], ItemOutcome],
         contribution: Callable[[], Contribution] | None = None,
-        **kwargs: Any,
     ) -> None:
-        """`contribution` gives what this item, once it has run, adds to the report."""
+        """`line` is in the item's own file. `contribution` gives what the item, once it has run, adds to the report."""
         # Given as text, so that pytest parses it as it does the ids in its cache. Else --lf would miss it.
-        super().__init__(nodeid=f"{kwargs['parent'].nodeid}::{kwargs['name']}", **kwargs)
-        self.place, self.outcome, self.contribution = place, outcome, contribution
-        self.originalname = self.name.partition("[")[0]
+        super().__init__(name, parent, nodeid=f"{parent.nodeid}::{name}")
+        self.outcome, self.contribution = outcome, contribution
+        self.originalname = name.partition("[")[0]
         self.funcargs: dict[str, object] = {}
+        family = _family_of(parent)
+        self._ancestors = family.ancestors
+        self.location = family.file, (line or 1) - 1, family.prefix + name
 
     @property
     def ihook(self) -> Any:
         return self.settled_hooks or super().ihook
 
-    @cached_property
-    def location(self) -> tuple[str, int, str]:
-        """As pytest's own, with the file's relative path worked out once and not for every item."""
-        path, line, name = self.reportinfo()
-        return _relative_path(path, self.config.rootpath), line, name
+    def iter_markers(self, name: str | None = None) -> Iterator[pytest.Mark]:
+        """As pytest's own, which walks up the tree through three generators, six times for each item."""
+        for node in (self, *self._ancestors):
+            for mark in node.own_markers:
+                if name is None or mark.name == name:
+                    yield mark
 
     def runtest(self) -> None:
         __tracebackhide__ = True
@@ -88,11 +113,6 @@ class SuiteItem(pytest.Item):
             return str(excinfo.value)
         return super().repr_failure(excinfo, style)
 
-    def reportinfo(self) -> tuple[Path, int, str]:
-        """An IDE opens the item's own file at this line, so a case from another file has its check's line."""
-        if not isinstance(self.parent, pytest.Class):
-            return self.path, (self.place.line or 1) - 1, self.name
-        name = f"{self.parent.name}::{self.name}"
-        if self.place.source.path != self.path:
-            return self.path, self.parent.reportinfo()[1] or 0, name
-        return self.path, (self.place.line or 1) - 1, name
+    def reportinfo(self) -> tuple[Path, int | None, str]:
+        _, line, name = self.location
+        return self.path, line, name

@@ -48,6 +48,7 @@ class Evaluation:
         self._share = share
         self._excuses = Excuses(header)
         self._shared: dict[str, Any] = {}
+        self._rows: dict[Check, Row] = {}
         self._results: dict[Check, CheckResult] = {}
         self._troubles: dict[Check, CheckTroubles] = {}
         self._parts: dict[Check, CheckPart] = {}
@@ -61,7 +62,9 @@ class Evaluation:
         return value
 
     def row(self, check: Check) -> Row:
-        return self.once(f"row {check.id}", lambda: compute_row(self.suite, check, self.runners))
+        if check not in self._rows:
+            self._rows[check] = self.once(f"row {check.id}", lambda: compute_row(self.suite, check, self.runners))
+        return self._rows[check]
 
     def prober(self, check: Check) -> Prober:
         return Prober(self.runners, check, self.suite.recipe(check), self.row(check).slowest)
