@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ._api.library import AdvisoryWarning, Suite, Validation, Violation, load_suite
-    from ._rules.extension import Operator, Rule, hookimpl
+    from ._rules.extension import Operator, Rule
+    from ._rules.hooks import hookimpl
     from ._run.refusals import InvalidSuite, Refusal
 
 __all__ = [
@@ -30,7 +31,8 @@ __all__ = [
 
 _HOMES = {
     **dict.fromkeys(["AdvisoryWarning", "Suite", "Validation", "Violation", "load_suite"], "._api.library"),
-    **dict.fromkeys(["Operator", "Rule", "hookimpl"], "._rules.extension"),
+    **dict.fromkeys(["Operator", "Rule"], "._rules.extension"),
+    "hookimpl": "._rules.hooks",
     **dict.fromkeys(["InvalidSuite", "Refusal"], "._run.refusals"),
 }
 

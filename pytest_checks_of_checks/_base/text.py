@@ -63,10 +63,13 @@ def loosely(name: str) -> str:
 
 
 def nearest(word: str, options: Iterable[str], cutoff: float = 0.6) -> str | None:
+    by_loose_name = {loosely(option): option for option in options}
+    loose_word = loosely(word[:200])
+    if loose_word in by_loose_name:
+        return by_loose_name[loose_word]
     import difflib
 
-    by_loose_name = {loosely(option): option for option in options}
-    matches = difflib.get_close_matches(loosely(word[:200]), by_loose_name, n=1, cutoff=cutoff)
+    matches = difflib.get_close_matches(loose_word, by_loose_name, n=1, cutoff=cutoff)
     return by_loose_name[matches[0]] if matches else None
 
 

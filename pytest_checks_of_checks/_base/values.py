@@ -25,6 +25,8 @@ class _Missing:
 
 
 MISSING: Final[Json] = _Missing()
+#: Most values are of these types, and walks spare themselves a call for each.
+_PLAIN = frozenset({str, int, float})
 
 
 def is_empty(value: Json) -> bool:
@@ -47,17 +49,17 @@ def identity(value: Json) -> Hashable:
     if isinstance(value, bool):
         return (bool, value)
     if isinstance(value, list):
-        return (list, *[identity(item) for item in value])
+        return (list, *[item if type(item) in _PLAIN else identity(item) for item in value])
     if isinstance(value, dict):
-        return frozenset([(key, identity(item)) for key, item in value.items()])
+        return frozenset([(key, item if type(item) in _PLAIN else identity(item)) for key, item in value.items()])
     return value  # type: ignore[no-any-return]
 
 
 def deep_copy(value: Json) -> Json:
     if isinstance(value, dict):
-        return {key: deep_copy(item) for key, item in value.items()}
+        return {key: item if type(item) in _PLAIN else deep_copy(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [deep_copy(item) for item in value]
+        return [item if type(item) in _PLAIN else deep_copy(item) for item in value]
     return value
 
 

@@ -13,7 +13,7 @@ from .._base.collector import collector_paused
 
 _COMMANDS = ("init", "validate", "audit", "sweep", "suggest", "diff", "baseline", "draft", "judge", "review")
 #: Most of what a run makes is documents, which stay and hold no cycles.
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _EXIT_CODES = "exit codes: 0 fine; 1 checks or verdicts failed; 2 bad input or usage, or a refusal"
 
 

@@ -1,15 +1,12 @@
-"""What a plugin builds on: the base classes of rules and operators, and the hooks that add them."""
+"""What a plugin builds on: the base classes of rules and operators."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
-import pluggy
-
+#: The name of the hooks' project, and of the entry-point group.
 PROJECT = "checks_of_checks"
-hookimpl = pluggy.HookimplMarker(PROJECT)
-_hookspec = pluggy.HookspecMarker(PROJECT)
 
 
 class _Extension:
@@ -38,16 +35,4 @@ class Operator(_Extension):
 
     def apply(self, value: Any) -> Any:
         """Return what replaces the value. Raise ValueError where the operator doesn't apply."""
-        raise NotImplementedError
-
-
-class Hooks:
-    @_hookspec
-    def checks_of_checks_rules(self) -> Iterable[type[Rule]]:
-        """Return the plugin's subclasses of Rule."""
-        raise NotImplementedError
-
-    @_hookspec
-    def checks_of_checks_operators(self) -> Iterable[type[Operator]]:
-        """Return the plugin's subclasses of Operator."""
         raise NotImplementedError

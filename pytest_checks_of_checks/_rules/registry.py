@@ -6,9 +6,7 @@ import contextlib
 import importlib.metadata
 from collections.abc import Iterable
 from functools import cache, cached_property, partial
-from typing import Any
-
-import pluggy
+from typing import TYPE_CHECKING, Any
 
 from .._base.answers import CheckError
 from .._base.text import did_you_mean
@@ -18,12 +16,15 @@ from .._usercode.importing import Imported
 from . import operators
 from .combinators import All, AnyOf, Each, JsonText, Not, When
 from .command import Command
-from .extension import PROJECT, Hooks, Operator, Rule
+from .extension import PROJECT, Operator, Rule
 from .hosts import HostsLocalOnly
 from .patterns import PatternAbsent, PatternPresent
 from .python import Python
 from .schema import JsonSchema
 from .values import EachHas, Enum, MinItems, Present
+
+if TYPE_CHECKING:
+    import pluggy
 
 _PACK: list[type[Rule]] = [Present, Enum, MinItems, EachHas, PatternAbsent, PatternPresent, When, HostsLocalOnly]
 PACK_RULES = tuple(rule.name for rule in _PACK)
@@ -33,18 +34,13 @@ _HOOKS = ("checks_of_checks_rules", "checks_of_checks_operators")
 
 class Registry:
     def __init__(self) -> None:
-        self.rules: dict[str, Imported] = {}
-        self.operators: dict[str, Imported] = {}
-        # Not through the hooks, since pluggy's inspection of a plugin would slow the loading of every suite.
-        built_in = Imported(None, contextlib.nullcontext(), ())
-        _add(self.rules, Rule, _BUILT_IN, built_in)
-        _add(self.operators, Operator, operators.BUILT_IN, built_in)
+        self.rules, self.operators = map(dict, _built_in())
 
     @cached_property
     def _manager(self) -> pluggy.PluginManager:
-        manager = pluggy.PluginManager(PROJECT)
-        manager.add_hookspecs(Hooks)
-        return manager
+        from .hooks import new_manager
+
+        return new_manager()
 
     def register(self, plugin: Imported) -> None:
         """CheckError says what is wrong with the plugin."""
@@ -81,6 +77,17 @@ class Registry:
 @cache
 def _entry_points() -> list[importlib.metadata.EntryPoint]:
     return sorted(importlib.metadata.entry_points(group=PROJECT), key=lambda entry: entry.name)
+
+
+@cache
+def _built_in() -> tuple[dict[str, Imported], dict[str, Imported]]:
+    """Not through the hooks, since pluggy's inspection of a plugin would slow the loading of every suite."""
+    rules: dict[str, Imported] = {}
+    own_operators: dict[str, Imported] = {}
+    origin = Imported(None, contextlib.nullcontext(), ())
+    _add(rules, Rule, _BUILT_IN, origin)
+    _add(own_operators, Operator, operators.BUILT_IN, origin)
+    return rules, own_operators
 
 
 def _add(table: dict[str, Imported], base: type, kinds: Iterable[Any], plugin: Imported) -> None:

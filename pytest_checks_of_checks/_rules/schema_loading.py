@@ -23,7 +23,7 @@ from .._schemas.bundle import Bundle, Location
 from .._schemas.dialects import DIALECTS, OPENAPI_30, dialect_of_holder, is_crd, schemas_held_by
 from .._schemas.ecma import strict_pattern
 from .._schemas.engine import check_against_draft, known_formats
-from .._schemas.keywords import is_in_place
+from .._schemas.keywords import applies_in_place, is_in_place
 from .._schemas.library import SchemaError
 from .._schemas.unevaluated import OPENAPI_FORMATS, unevaluated
 from .base import Compiler
@@ -150,7 +150,7 @@ def _note_unevaluated(bundle: Bundle, context: Compiler, *, formats: bool) -> No
 def _most_applications(bundle: Bundle) -> int:
     """Forty definitions that each refer twice to the next would take the validator forever."""
     counts: dict[Location, int] = {}
-    pending = [(location, False) for location in bundle.reachable]
+    pending = [(location, False) for location in bundle.reachable if applies_in_place(bundle.keywords(location))]
     while pending:
         location, is_expanded = pending.pop()
         if location in counts and not is_expanded:
@@ -163,7 +163,7 @@ def _most_applications(bundle: Bundle) -> int:
             if inner:
                 pending.append((location, True))
                 pending.extend((target, False) for target in inner)
-    return max(counts.values())
+    return max(counts.values(), default=1)
 
 
 def _find_root(schema: Json, place: Place, context: Compiler) -> tuple[Place, Steps] | None:

@@ -6,6 +6,7 @@ under a URN or URL `$id`. The validator gets copies in which each reference is a
 
 from __future__ import annotations
 
+import functools
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -21,6 +22,8 @@ from .._findings.problems import Problems
 from .dialects import OPENAPI_30, Dialect, dialect_of_holder, restate_in_draft_4
 from .keywords import ANNOTATIONS, DRAFT_URIS, LATEST, REFERENCES, draft_of, in_effect, subschemas
 
+_NAMING = frozenset({"id", "$id", "$anchor", "$dynamicAnchor"})
+
 
 class SchemaFiles(Protocol):
     """Where a bundle reads the files that it refers to, and reports what is wrong with them."""
@@ -35,7 +38,7 @@ class Location(NamedTuple):
     steps: Steps
 
     def below(self, steps: Steps) -> Location:
-        return Location(self.document, (*self.steps, *steps))
+        return Location(self.document, self.steps + steps)
 
 
 @dataclass
@@ -72,6 +75,8 @@ class Bundle:
         self.targets: dict[tuple[Location, str], Location] = {}
         #: Of the reachable schemas, which everything goes through many times.
         self._reached: dict[Location, _Reached] = {}
+        #: Where each fragment led, since many references name the same definition.
+        self._fragments: dict[tuple[Location, str], Location | None] = {}
         first = self._add(root, LATEST, dialect or dialect_of_holder(read(root.source.value, root.steps), pointer))
         self.root = self._at_pointer(Location(first, ()), pointer) or Location(first, ())
         self._reach()
@@ -107,8 +112,7 @@ class Bundle:
 
     def address(self, location: Location) -> str:
         resource = self._resource(location)
-        pointer = quote(format_pointer(location.steps[len(resource.steps) :]), safe="/~$")
-        return self._uri(resource) + (f"#{pointer}" if pointer else "")
+        return self._uri(resource) + _fragment_for(location.steps[len(resource.steps) :])
 
     def resources(self, changed: Location | None = None, schema: Json = None) -> list[tuple[str, Json]]:
         """The documents for the validator, with one schema in them replaced."""
@@ -122,7 +126,8 @@ class Bundle:
         return f"https://schema.invalid/{resource.document}/{number}"
 
     def _resource(self, location: Location) -> Location:
-        resources, steps = self.documents[location.document].resources, location.steps
+        resources = self.documents[location.document].resources
+        steps = location.steps if len(resources) > 1 else ()
         while steps not in resources:
             steps = steps[:-1]
         return Location(location.document, steps)
@@ -141,12 +146,22 @@ class Bundle:
         self.documents.append(document)
         if not place.steps:
             self._by_file[place.source.path] = len(self.documents) - 1
-        self._index(Location(len(self.documents) - 1, ()), document.value, ())
+        self._index(len(self.documents) - 1, (), document.value, ())
         return len(self.documents) - 1
 
-    def _index(self, location: Location, schema: Json, resource: Steps) -> None:
+    def _index(self, document: int, steps: Steps, schema: Json, resource: Steps) -> None:
         if not isinstance(schema, dict):
             return
+        if not steps or not _NAMING.isdisjoint(schema):
+            resource = self._note_names(Location(document, steps), schema, resource)
+        _drop_annotations(schema)
+        if isinstance(schema.get("$ref"), str):
+            del schema["$ref"]  # put back, as an address, if validation can reach it
+        for edge, child in subschemas(schema, definitions=True):
+            self._index(document, steps + edge, child, resource)
+
+    def _note_names(self, location: Location, schema: dict[str, Json], resource: Steps) -> Steps:
+        """Gives the resource that the schema is in, which is itself if it has an `$id`."""
         document = self.documents[location.document]
         id_key = "id" if document.draft == 4 else "$id"
         own_id = schema.pop(id_key) if isinstance(schema.get(id_key), str) else ""
@@ -159,11 +174,7 @@ class Bundle:
         for name in (anchor, schema.get("$anchor"), schema.get("$dynamicAnchor")):
             if name and isinstance(name, str):
                 document.anchors[resource, name] = location.steps
-        _drop_annotations(schema)
-        if isinstance(schema.get("$ref"), str):
-            del schema["$ref"]  # put back, as an address, if validation can reach it
-        for steps, child in subschemas(schema, definitions=True):
-            self._index(location.below(steps), child, resource)
+        return resource
 
     def _reach(self) -> None:
         pending = [self.root]
@@ -179,11 +190,12 @@ class Bundle:
             keywords = in_effect(schema, document.draft) if isinstance(schema, dict) else {}
             _drop_annotations(copy)  # a reference may lead under a key that is no keyword
             for keyword in REFERENCES:
-                if isinstance(keywords.get(keyword), str):
+                if keyword in keywords and isinstance(keywords[keyword], str):
                     self._link(location, keyword, keywords[keyword], copy)
             edges = self._edges(location, keywords)
             self._reached[location] = _Reached(schema, keywords, edges)
-            pending += [target for _, target in edges]
+            for _, target in edges:
+                pending.append(target)
             if "$dynamicRef" in keywords:  # it may land on any anchor of that name
                 name = str(keywords["$dynamicRef"]).partition("#")[2]
                 for index, document in enumerate(self.documents):
@@ -196,12 +208,7 @@ class Bundle:
             copy[keyword] = f"{DRAFT_URIS[draft].rstrip('#') if draft else uri}#{fragment}"
             return
         resource = self._find(location, uri) if uri else self._resource(location)
-        target, fragment = resource, unquote(fragment)
-        if resource and fragment.startswith("/"):
-            target = self._at_pointer(resource, parse_pointer(fragment))
-        elif resource and fragment:
-            steps = self.documents[resource.document].anchors.get((resource.steps, fragment))
-            target = None if steps is None else Location(resource.document, steps)
+        target = resource and self._at_fragment(resource, fragment)
         if resource is None or target is None:
             fix = "Put that file beside this one, or list it in `refs`; nothing is fetched from the network."
             cause = "Nothing is at that place." if resource else fix
@@ -213,7 +220,21 @@ class Bundle:
         if keyword == "$ref":
             copy[keyword] = self.address(target)
         elif uri:
-            copy[keyword] = f"{self._uri(resource)}#{quote(fragment)}"
+            copy[keyword] = f"{self._uri(resource)}#{quote(unquote(fragment))}"
+
+    def _at_fragment(self, resource: Location, fragment: str) -> Location | None:
+        if known := self._fragments.get((resource, fragment)):
+            return known
+        name = unquote(fragment)
+        if name.startswith("/"):
+            target = self._at_pointer(resource, parse_pointer(name))
+        elif name:
+            steps = self.documents[resource.document].anchors.get((resource.steps, name))
+            target = None if steps is None else Location(resource.document, steps)
+        else:
+            target = resource
+        self._fragments[resource, fragment] = target
+        return target
 
     def _at_pointer(self, start: Location, pointer: Steps) -> Location | None:
         value, steps = self.schema(start), []
@@ -266,10 +287,15 @@ class Bundle:
         return Location(self._by_file[file], ())
 
 
+@functools.lru_cache(maxsize=1024)
+def _fragment_for(steps: Steps) -> str:
+    return "#" + quote(format_pointer(steps), safe="/~$") if steps else ""
+
+
 def _drop_annotations(schema: Json) -> None:
     """A slip in one of these shouldn't make a working schema invalid."""
     if isinstance(schema, dict):
-        for key in schema.keys() & ANNOTATIONS:
+        for key in ANNOTATIONS.intersection(schema):
             if not isinstance(schema[key], dict):
                 del schema[key]
 

@@ -4,31 +4,36 @@ from __future__ import annotations
 
 import functools
 import re
+from collections.abc import Iterator
 
 from .._base.values import Json
 from .._patterns.ecma import CLASS, ESCAPE, with_full_classes
 from .library import SchemaError, library
 
 _LENIENT_TOKEN = re.compile(rf"{ESCAPE}|{CLASS}|\{{[0-9]+(?:,[0-9]*)?\}}|[{{}}\]]")
-_CLASS_OUTSIDE_JAVASCRIPT = re.compile(rf"{ESCAPE}|(\[\^?)\]((?:\\[\s\S]|[^\]\\])*\])|{CLASS}")
+_CLASS_OUTSIDE_JAVASCRIPT = rf"{ESCAPE}|(\[\^?)\]((?:\\[\s\S]|[^\]\\])*\])|{CLASS}"
 _SHORTHANDS = {r"\w", r"\W", r"\d", r"\D", r"\s", r"\S"}
 
 
 @functools.lru_cache(maxsize=4096)
 def strict_pattern(pattern: str) -> str:
     """JavaScript takes a lone brace, `\\_` and `[\\w-.]` as plain text. The validator wants them escaped."""
-    full = with_full_classes(pattern)
-    candidates = [full, _LENIENT_TOKEN.sub(_escape_strictly, full)]
-    if "]" in _LENIENT_TOKEN.findall(pattern):
-        # A bracket is left over, so `[^]]` means "no bracket", as outside JavaScript.
-        candidates.insert(0, _CLASS_OUTSIDE_JAVASCRIPT.sub(_escape_first_bracket, pattern))
-    for candidate in candidates:
+    for candidate in _readings(pattern):
         try:
             library().validator_for({"pattern": candidate})
         except ValueError:
             continue
         return candidate
     raise SchemaError("this is no ECMA pattern, or with its repeats written out it is past the size limit")
+
+
+def _readings(pattern: str) -> Iterator[str]:
+    if "]" in _LENIENT_TOKEN.findall(pattern):
+        # A bracket is left over, so `[^]]` means "no bracket", as outside JavaScript.
+        yield re.sub(_CLASS_OUTSIDE_JAVASCRIPT, _escape_first_bracket, pattern)
+    full = with_full_classes(pattern)
+    yield full
+    yield _LENIENT_TOKEN.sub(_escape_strictly, full)
 
 
 def with_strict_patterns(schema: dict[str, Json]) -> dict[str, Json]:

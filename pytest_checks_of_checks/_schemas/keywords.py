@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from .._base.values import Json, Steps
 
@@ -17,13 +16,14 @@ DRAFT_URIS = {
 }
 REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 DEFINITIONS = ("definitions", "$defs")
-ANNOTATIONS = ("title", "description", "examples", "deprecated", "readOnly", "writeOnly", "$comment")
+ANNOTATIONS = frozenset({"title", "description", "examples", "deprecated", "readOnly", "writeOnly", "$comment"})
 
 _MAPS = {"properties", "patternProperties", "dependencies", "dependentSchemas"}
 _ONE_OR_LIST = {
     *("allOf", "anyOf", "oneOf", "not", "if", "then", "else", "items", "prefixItems", "additionalItems"),
     *("contains", "additionalProperties", "propertyNames", "unevaluatedItems", "unevaluatedProperties"),
 }
+_HOLDS_SCHEMAS = frozenset({*_MAPS, *_ONE_OR_LIST, *DEFINITIONS})
 _IN_PLACE = {*REFERENCES, "allOf", "anyOf", "oneOf", "if", "then", "else", "dependencies", "dependentSchemas"}
 _SINCE = {
     **dict.fromkeys(["const", "contains", "propertyNames"], 6),
@@ -65,12 +65,21 @@ def is_in_place(edge: Steps) -> bool:
     return edge[0] in _IN_PLACE
 
 
-def subschemas(schema: dict[str, Json], *, definitions: bool = False) -> Iterator[tuple[Steps, Json]]:
+def applies_in_place(keywords: dict[str, Json]) -> bool:
+    """Whether some keyword applies another schema to the same value, `not` included."""
+    return "not" in keywords or not _IN_PLACE.isdisjoint(keywords)
+
+
+def subschemas(schema: dict[str, Json], *, definitions: bool = False) -> list[tuple[Steps, Json]]:
+    found: list[tuple[Steps, Json]] = []
+    if _HOLDS_SCHEMAS.isdisjoint(schema):
+        return found
     for keyword, value in schema.items():
         if keyword in _ONE_OR_LIST:
             if isinstance(value, list):
-                yield from (((keyword, at), each) for at, each in enumerate(value) if isinstance(each, (dict, bool)))
+                found += [((keyword, at), each) for at, each in enumerate(value) if isinstance(each, (dict, bool))]
             elif isinstance(value, (dict, bool)):
-                yield (keyword,), value
+                found.append(((keyword,), value))
         elif (keyword in _MAPS or (definitions and keyword in DEFINITIONS)) and isinstance(value, dict):
-            yield from (((keyword, name), each) for name, each in value.items() if isinstance(each, (dict, bool)))
+            found += [((keyword, name), each) for name, each in value.items() if isinstance(each, (dict, bool))]
+    return found

@@ -26,6 +26,7 @@ def test_a_plain_validation_imports_no_twins_and_no_analysis(project):
     twins = {"_rules.aims", "_rules.schema_twins", "_rules.code_twins", "_patterns.edits"}
     analyses = {f"_analyses.{name}.section" for name in ("audit", "pressure", "review")}
     assert not imported & {*twins, *analyses, "_judgment.panel", "_results.evidence", "_usercode.processes"}
+    assert "pluggy" not in imported
 
 
 def test_a_file_beside_a_check_cannot_take_the_place_of_a_module_that_we_import_later(project):
