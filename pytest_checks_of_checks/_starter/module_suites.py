@@ -6,16 +6,20 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from .._base.text import slug, unused_name
-from .._base.values import Json
+from .._base.values import Json, equal
 from .._documents.source import relative
+from .._rules.context import Files
 from .drafts import HEADING, Draft
 from .pairing import Example
+from .schemas import value_of
 from .validators import Validator
 
 PLACEHOLDER = "replace-me"
 
 
-def module_suite(path: Path, module: Path, examples: Sequence[tuple[Validator, Sequence[Example]]]) -> Draft:
+def module_suite(
+    path: Path, module: Path, examples: Sequence[tuple[Validator, Sequence[Example]]], files: Files
+) -> Draft:
     """A check needs a good example to load, so one that has none gets an outline to fill in."""
     ids: set[str] = set()
     lists: dict[str, list[Json]] = {"checks": [], "known_good": [], "known_bad": []}
@@ -32,15 +36,18 @@ def module_suite(path: Path, module: Path, examples: Sequence[tuple[Validator, S
             else:
                 lists["known_bad"].append({**entry, "targets": [name]})
         if not any(example.is_good for example in own):
-            lists["known_good"].append(_placeholder(name, validator))
+            bad = [value_of(example.path, files) for example in own]
+            lists["known_good"].append(_placeholder(name, validator.outline, bad))
     heading = f"{HEADING}\nEach `style` is a guess from the function's name and code: see that it is right."
     return Draft(path, heading, {"pressure": "deep", **{key: own for key, own in lists.items() if own}})
 
 
-def _placeholder(check: str, validator: Validator) -> Mapping[str, Json]:
+def _placeholder(check: str, outline: Json, bad: Sequence[Json]) -> Mapping[str, Json]:
+    """A suite doesn't load with one document as both good and bad, and `{}` is a common bad file."""
+    name = f"{PLACEHOLDER}-{check}"
     return {
-        "id": f"{PLACEHOLDER}-{check}",
+        "id": name,
         "provenance": "synthetic",
         "only_for": [check],
-        "example": validator.outline,
+        "example": name if any(equal(outline, each) for each in bad) else outline,
     }

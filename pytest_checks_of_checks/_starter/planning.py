@@ -102,7 +102,7 @@ class Planner:
         usable, left_out = Trial((), self._root, self._files).of_files(found)
         examples = _by_subject(usable)
         checks = [(validator, examples.get(subject, [])) for subject, validator in new.items()]
-        draft = module_suite(self._stems.suite_file(module.parent, module.stem), module, checks)
+        draft = module_suite(self._stems.suite_file(module.parent, module.stem), module, checks, self._files)
         plan.drafts.append(replace(draft, ignored={relative(at, module.parent): why for at, why in left_out.items()}))
         plan.paired += [Paired(module, own, validator.attribute) for validator, own in checks]
         plan.left_out.update(left_out)

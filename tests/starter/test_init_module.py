@@ -1,5 +1,6 @@
 """`init module.py`."""
 
+import pytest
 from repositories import by_name
 
 from pytest_checks_of_checks._documents.reading import read_source
@@ -95,3 +96,15 @@ def test_a_bad_file_says_nothing_about_another_check(project):
     assert project.command("validate", "--report=report.json").code == 1
     verdicts = {name: each["verdict"] for name, each in by_name(project)[None]["checks"].items()}
     assert verdicts == {"order-item": "trusted", "user": "revise", "is-fine": "revise"}
+
+
+@pytest.mark.parametrize(
+    ("parameter", "name", "text"),
+    [("order", "a.json", "{}"), ("order: str", "a.json", '""'), ("order: list", "a.yaml", "[]")],
+)
+def test_an_outline_is_never_one_of_the_bad_files(project, parameter, name, text):
+    project.write("rules.py", f"def check_order({parameter}):\n    assert 'id' in order\n")
+    project.write(f"tests/check_order/invalid/{name}", text)
+    assert "0 good, 1 bad" in project.command("init", "rules.py").text
+    assert project.command("validate", "--report=report.json").code == 1
+    assert by_name(project)[None]["checks"]["check-order"]["verdict"] == "reject"
