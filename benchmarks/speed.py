@@ -95,7 +95,7 @@ def largest_suite(root):
 def many_items(root):
     tests = "import pytest\n@pytest.mark.parametrize('n', range(10_000))\ndef test(n): pass"
     plain, ours = folder(root, "parametrized", {"test_many.py": tests}), folder(root, "items", grid(6, 4, 40))
-    theirs, own = compare((PYTEST, plain), ([*PYTEST, *PLUGIN, "--checks-of-checks"], ours), rounds=3)
+    theirs, own = compare((PYTEST, plain), ([*PYTEST, *PLUGIN, "--checks-of-checks"], ours), rounds=9)
     show("10,000 case items / as many parametrized tests, CPU", f"{own.cpu / theirs.cpu:.2f}", "at most 0.75")
 
 
