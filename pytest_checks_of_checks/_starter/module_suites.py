@@ -6,12 +6,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from .._base.text import slug, unused_name
-from .._base.values import Json, equal
+from .._base.values import Json, ValueSet
 from .._documents.source import relative
 from .._rules.context import Files
 from .drafts import HEADING, Draft
 from .pairing import Example
-from .schemas import value_of
 from .validators import Validator
 
 PLACEHOLDER = "replace-me"
@@ -36,18 +35,18 @@ def module_suite(
             else:
                 lists["known_bad"].append({**entry, "targets": [name]})
         if not any(example.is_good for example in own):
-            bad = [value_of(example.path, files) for example in own]
+            bad = ValueSet([files.read_example(example.path)[0].value for example in own])
             lists["known_good"].append(_placeholder(name, validator.outline, bad))
     heading = f"{HEADING}\nEach `style` is a guess from the function's name and code: see that it is right."
     return Draft(path, heading, {"pressure": "deep", **{key: own for key, own in lists.items() if own}})
 
 
-def _placeholder(check: str, outline: Json, bad: Sequence[Json]) -> Mapping[str, Json]:
+def _placeholder(check: str, outline: Json, bad: ValueSet) -> Mapping[str, Json]:
     """A suite doesn't load with one document as both good and bad, and `{}` is a common bad file."""
     name = f"{PLACEHOLDER}-{check}"
     return {
         "id": name,
         "provenance": "synthetic",
         "only_for": [check],
-        "example": name if any(equal(outline, each) for each in bad) else outline,
+        "example": name if outline in bad else outline,
     }

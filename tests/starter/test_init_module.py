@@ -100,7 +100,12 @@ def test_a_bad_file_says_nothing_about_another_check(project):
 
 @pytest.mark.parametrize(
     ("parameter", "name", "text"),
-    [("order", "a.json", "{}"), ("order: str", "a.json", '""'), ("order: list", "a.yaml", "[]")],
+    [
+        ("order", "a.json", "{}"),
+        ("order: str", "a.json", '""'),
+        ("order: list", "a.yaml", "[]"),
+        ("order", "a.yaml", "!Order {}"),
+    ],
 )
 def test_an_outline_is_never_one_of_the_bad_files(project, parameter, name, text):
     project.write("rules.py", f"def check_order({parameter}):\n    assert 'id' in order\n")
